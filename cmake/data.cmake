@@ -1,0 +1,11 @@
+# The database, rules, preludes and probes. The build tree links to them, so an edit needs no rebuild.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${SPVMEND_DATA_DIR}")
+foreach(name IN ITEMS quirks.db patches probes)
+    file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${name}" "${PROJECT_BINARY_DIR}/${SPVMEND_DATA_DIR}/${name}" SYMBOLIC)
+endforeach()
+
+file(GLOB patch_data CONFIGURE_DEPENDS patches/*.rule patches/*.cl)
+file(GLOB probe_data CONFIGURE_DEPENDS probes/*.cl probes/*.spvasm)
+install(FILES quirks.db DESTINATION "${SPVMEND_DATA_DIR}" COMPONENT data)
+install(FILES ${patch_data} DESTINATION "${SPVMEND_DATA_DIR}/patches" COMPONENT data)
+install(FILES ${probe_data} DESTINATION "${SPVMEND_DATA_DIR}/probes" COMPONENT data)

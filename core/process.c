@@ -1,0 +1,94 @@
+#include "core/process.h"
+
+#include "core/events.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_once_t started = PTHREAD_ONCE_INIT;
+
+/* The entrances are linked so that they are never unloaded, and none of this is freed. */
+static struct arena settings_arena;
+static struct settings settings;
+static struct library library;
+static LIST(const struct plan *) plans;
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void process_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void start(void)
+{
+    pthread_atfork(take_lock, process_unlock, process_unlock);
+    settings_read(&settings, &settings_arena);
+}
+
+const struct settings *process_settings(void)
+{
+    pthread_once(&started, start);
+    return &settings;
+}
+
+void process_lock(void)
+{
+    pthread_once(&started, start);
+    take_lock();
+}
+
+static void warn_of_data(void *context, const char *message)
+{
+    (void)context;
+    warn("%s (skipped)", message);
+}
+
+static void log_plan(const struct plan *plan)
+{
+    AUTO_TEXT struct text event = {0}, quirks = {0}, patches = {0};
+    if (!event_start(&event, "device"))
+        return;
+    for (size_t i = 0; i < plan->step_count; i++)
+        step_add_names(&plan->steps[i], &quirks, &patches);
+    device_to_record(&plan->device, &event);
+    record_add_words(&event, "quirks", text_string(&quirks));
+    record_add_words(&event, "patches", text_string(&patches));
+    record_add(&event, "spvmend", SPVMEND_VERSION);
+    record_add_number(&event, "serial",
+                      library.database.files.count ? library.database.files.items[0].serial : 0);
+    record_add_hash(&event, "plan", plan->hash);
+    event_send(&event);
+}
+
+static const struct plan *find_or_make_plan(const struct device *device)
+{
+    static struct reporter reporter = {.print = warn_of_data};
+    list_for_each (plan, plans)
+        if (device_equal(&(*plan)->device, device))
+            return *plan;
+
+    /* With the settings incomplete, a quirk that the user turned off could come on. */
+    if (settings_arena.failed)
+        return NULL;
+    if (!library.reporter)
+        library_load(&library, settings.db, &reporter);
+    const struct plan *plan = plan_make(&library, &settings, device);
+    if (!plan || !list_push(plans, plan))
+        return NULL;
+    log_plan(plan);
+    return plan;
+}
+
+const struct plan *process_plan(const struct device *device)
+{
+    process_lock();
+    const struct plan *plan = find_or_make_plan(device);
+    process_unlock();
+    if (!plan)
+        warn_out_of_memory();
+    return plan;
+}

@@ -1,0 +1,2 @@
+spvmend_add_entrance(spvmend-opencl-layer layer.c)
+target_link_libraries(spvmend-opencl-layer PRIVATE spvmend_opencl_hooks)

@@ -1,0 +1,12 @@
+/* A mended module says which patches it has been through, in an OpSourceExtension. That makes every patch
+ * idempotent, even one whose output matches its own pattern. The marker holds the module's size, so that it
+ * lapses when the module is linked with other code. */
+#pragma once
+
+#include "spirv/module.h"
+
+/* The patches' names, as words; "" without a current marker. */
+const char *marker_patches(const struct spv_module *module);
+
+/* Adds or replaces the marker in a malloc'ed module that can be walked. False when memory runs out. */
+bool marker_write(uint32_t **code, size_t *size, const char *patches);

@@ -1,0 +1,15 @@
+/* What can be told about OpenCL C without preprocessing it. */
+#pragma once
+
+#include "mend/prelude.h"
+
+enum source_use {
+    SOURCE_CANNOT_USE,
+    SOURCE_MAY_USE_THROUGH_OPTIONS, /* it has macros that it does not define */
+    SOURCE_MAY_USE,                 /* it names the identifier, includes a file or pastes tokens */
+};
+
+enum source_use source_uses(struct span source, const struct prelude *prelude);
+bool options_use(const char *options, const struct prelude *prelude);
+/* Adds the names of the kernels, as words. */
+void source_add_kernels(struct span source, struct text *kernels);

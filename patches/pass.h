@@ -1,0 +1,33 @@
+/* A fix in C, for what a rule cannot say. patches/some_name.c defines `pass_some_name`, and the build makes
+ * that the patch "some-name". */
+#pragma once
+
+#include "spirv/flow.h"
+#include "spirv/preamble.h"
+#include "spirv/types.h"
+
+struct pass {
+    const char *summary;
+    bool changes_results;
+
+    /* Optional: a quick look, so that most modules need no walk. */
+    bool (*applies)(const struct spv_module *module);
+
+    /* Either `visit` gets each instruction in a function that has one of `opcodes`, which end with 0, and
+     * returns whether it changed something. All such passes share one walk. `state` starts zeroed for each
+     * module. */
+    const uint16_t *opcodes;
+    size_t state_size;
+    bool (*visit)(struct spv_builder *b, struct spv_inst inst, void *state);
+
+    /* Or `run` has the module to itself, after the visitors and the rules. */
+    void (*run)(struct spv_builder *b);
+};
+
+struct named_pass {
+    const char *name;
+    const struct pass *pass;
+};
+
+/* Ends with a NULL name. */
+extern const struct named_pass PASSES[];
