@@ -23,7 +23,7 @@ include_directories("${PROJECT_SOURCE_DIR}")
 
 include(cmake/engine.cmake)
 include(cmake/data.cmake)
-foreach(part IN ITEMS opencl icd_layer vk_layer preload ze_layer runner cli docs packaging)
+foreach(part IN ITEMS opencl icd_layer vk_layer preload ze_layer runner probing cli docs packaging)
     if(EXISTS "${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt")
         add_subdirectory(${part})
     endif()

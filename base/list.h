@@ -25,5 +25,5 @@ bool list_grow(void *items, size_t *capacity, size_t item_size);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name being declared
 #define list_for_each(item, list) \
-    for (__typeof__((list).items) item = (list).items; item && item < (list).items + (list).count; item++)
+    for (__typeof__((list).items + 0) item = (list).items; item && item < (list).items + (list).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)

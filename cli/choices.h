@@ -1,0 +1,35 @@
+/* The fixes that this user has, and the flags that choose among them. A flag adds to its SPVMEND_* variable.
+ */
+#pragma once
+
+#include "core/plan.h"
+
+#include <getopt.h>
+
+/* clang-format off */
+#define CHOICE_OPTIONS \
+    {"patch", required_argument, NULL, 'P'}, \
+    {"enable", required_argument, NULL, 'E'}, \
+    {"disable", required_argument, NULL, 'D'}, \
+    {"db", required_argument, NULL, 'B'}
+/* clang-format on */
+#define CHOICE_HELP                                                         \
+    "  --patch NAME      force a patch on every device\n"                   \
+    "  --enable ID       turn a quirk on for the devices that it matches\n" \
+    "  --disable ID|all  turn a quirk off\n"                                \
+    "  --db FILE         read one more drop-in, or a folder of them\n"
+
+/* False if the option is not one of CHOICE_OPTIONS. */
+bool take_choice(int option, const char *value);
+/* Call this after the last option. Exits if a flag names what does not exist. */
+void check_choices(void);
+/* Sets the variable to an absolute path, as a program may change its working directory. */
+void set_path_variable(const char *variable, const char *path);
+
+/* Each is loaded on first use. */
+struct library *user_library(void);
+const struct settings *user_settings(void);
+/* Prints the errors that the library's files had, and any later ones. */
+void show_library_errors(void);
+/* Exits if the patch is unknown or broken. */
+const struct patch *need_patch(struct span name);

@@ -1,0 +1,89 @@
+#include "opencl/describe.h"
+#include "runner/runner.h"
+#include "spirv/module.h"
+
+#include <stdio.h>
+
+enum {
+    PLATFORM_LIMIT = 64,
+    DEVICE_LIMIT = 1024,
+};
+
+static void check(cl_int status, const char *what)
+{
+    if (status != CL_SUCCESS)
+        fail(RUNNER_FAILED, "cannot %s: OpenCL error %d", what, status);
+}
+
+static cl_uint find_devices(cl_device_id devices[DEVICE_LIMIT])
+{
+    cl_platform_id platforms[PLATFORM_LIMIT];
+    cl_uint platform_count = 0, count = 0;
+    clGetPlatformIDs(PLATFORM_LIMIT, platforms, &platform_count);
+    for (cl_uint i = 0; i < platform_count && i < PLATFORM_LIMIT && count < DEVICE_LIMIT; i++) {
+        cl_uint found = 0;
+        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, DEVICE_LIMIT - count, devices + count, &found) ==
+            CL_SUCCESS)
+            count += found;
+    }
+    return count < DEVICE_LIMIT ? count : DEVICE_LIMIT;
+}
+
+void list_devices(struct text *records)
+{
+    const cl_icd_dispatch cl = {.clGetDeviceInfo = clGetDeviceInfo, .clGetPlatformInfo = clGetPlatformInfo};
+    add_loader_record(records, (const void *)clGetPlatformIDs);
+    cl_device_id devices[DEVICE_LIMIT];
+    struct device device;
+    for (cl_uint i = 0, count = find_devices(devices); i < count; i++)
+        if (opencl_describe(&cl, devices[i], &device))
+            add_device_record(records, i, &device);
+}
+
+static cl_program build(cl_context context, cl_device_id device, const struct launch *launch)
+{
+    cl_int status;
+    const char *code = text_string(&launch->code);
+    cl_program program = spv_has_magic(code, launch->code.length)
+                             ? clCreateProgramWithIL(context, code, launch->code.length, &status)
+                             : clCreateProgramWithSource(context, 1, &code, &launch->code.length, &status);
+    if (status != CL_SUCCESS)
+        fail(RUNNER_CODE_REFUSED, "cannot create the program: OpenCL error %d", status);
+    status = clBuildProgram(program, 1, &device, launch->options, NULL, NULL);
+    if (status == CL_SUCCESS)
+        return program;
+
+    size_t size = 0;
+    struct text log = {0};
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    if (text_extend(&log, size))
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data, NULL);
+    fail(RUNNER_CODE_REFUSED, "%s\ncannot build the program: OpenCL error %d", text_string(&log), status);
+}
+
+void run_kernel(struct launch *launch)
+{
+    cl_device_id devices[DEVICE_LIMIT];
+    if (launch->device >= find_devices(devices))
+        fail(RUNNER_FAILED, "there is no OpenCL device %u", launch->device);
+    cl_device_id device = devices[launch->device];
+
+    cl_int status;
+    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
+    check(status, "create a context");
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, &status);
+    check(status, "create a queue");
+    cl_kernel kernel = clCreateKernel(build(context, device, launch), "k", &status);
+    if (status != CL_SUCCESS)
+        fail(RUNNER_CODE_REFUSED, "cannot create the kernel k: OpenCL error %d", status);
+
+    struct text *data = &launch->buffer;
+    cl_mem buffer =
+        clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, data->length, data->data, &status);
+    check(status, "create the buffer");
+    check(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer), "give the kernel its buffer");
+    size_t local = launch->items, global = local * launch->groups;
+    check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL), "start the kernel");
+    check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, data->length, data->data, 0, NULL, NULL),
+          "read the result");
+}

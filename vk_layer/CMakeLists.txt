@@ -1,0 +1,2 @@
+add_library(spvmend_vulkan_describe STATIC describe.c)
+target_link_libraries(spvmend_vulkan_describe PUBLIC spvmend_engine)
