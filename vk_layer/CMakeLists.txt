@@ -1,2 +1,13 @@
 add_library(spvmend_vulkan_describe STATIC describe.c)
 target_link_libraries(spvmend_vulkan_describe PUBLIC spvmend_engine)
+
+file(GLOB layer_files CONFIGURE_DEPENDS *.c)
+list(FILTER layer_files EXCLUDE REGEX "/describe.c$")
+spvmend_add_entrance(spvmend-vulkan-layer ${layer_files})
+target_link_libraries(spvmend-vulkan-layer PRIVATE spvmend_vulkan_describe)
+
+# The loader takes a relative path from the manifest's folder, so an installation can be moved.
+set(manifest_dir "${SPVMEND_SHARE_DIR}/vulkan/implicit_layer.d")
+file(RELATIVE_PATH library_path "/${manifest_dir}" "/${SPVMEND_LIB_DIR}/libspvmend-vulkan-layer.so")
+configure_file(manifest.json.in "${PROJECT_BINARY_DIR}/${manifest_dir}/spvmend.json" @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/${manifest_dir}/spvmend.json" DESTINATION "${manifest_dir}" COMPONENT programs)

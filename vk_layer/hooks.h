@@ -1,0 +1,7 @@
+#pragma once
+
+#include "vk_layer/records.h"
+
+#define DECLARE_HOOK(name) __typeof__(*(PFN_vk##name)NULL) hook_##name;
+VULKAN_HOOKS(DECLARE_HOOK)
+#undef DECLARE_HOOK

@@ -1,0 +1,179 @@
+/* The Vulkan layer's place in the loader's chains: instances, devices and the look-up of commands. */
+#include "core/events.h"
+#include "core/process.h"
+#include "core/program.h"
+#include "vk_layer/hooks.h"
+
+#include <string.h>
+#include <vulkan/vk_layer.h>
+
+EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct);
+
+static const char PROPERTIES_2[] = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
+
+/* The loader's node that leads to the next layer. Each layer moves it on, so it is ours to write to. */
+static void *find_link(const void *chain, VkStructureType type)
+{
+    const VkLayerInstanceCreateInfo *node = chain; /* a device's node starts alike */
+    while (node && !(node->sType == type && node->function == VK_LAYER_LINK_INFO))
+        node = node->pNext;
+    return (void *)node;
+}
+
+static uint32_t api_version_of(const VkInstanceCreateInfo *info)
+{
+    return info->pApplicationInfo ? info->pApplicationInfo->apiVersion : VK_API_VERSION_1_0;
+}
+
+/* A Vulkan 1.0 instance can name its driver only through an extension. The loader passes that on only to
+ * drivers that have it. Returns the longer list, to free. */
+static const char **add_properties_2(VkInstanceCreateInfo *info)
+{
+    uint32_t count = info->enabledExtensionCount;
+    for (uint32_t i = 0; i < count; i++)
+        if (strcmp(info->ppEnabledExtensionNames[i], PROPERTIES_2) == 0)
+            return NULL;
+    const char **names = malloc((count + 1) * sizeof(*names));
+    if (!names) {
+        warn_out_of_memory();
+        return NULL;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        names[i] = info->ppEnabledExtensionNames[i];
+    names[count] = PROPERTIES_2;
+    info->ppEnabledExtensionNames = names;
+    info->enabledExtensionCount++;
+    return names;
+}
+
+static VkResult create_instance(const VkInstanceCreateInfo *given, const VkAllocationCallbacks *allocator,
+                                VkInstance *handle)
+{
+    VkLayerInstanceCreateInfo *link = find_link(given->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    struct vulkan_instance *instance = calloc(1, sizeof(*instance));
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    PFN_vkGetInstanceProcAddr next = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+    VkInstanceCreateInfo info = *given;
+    bool is_1_0 = api_version_of(&info) < VK_API_VERSION_1_1;
+    const char **extensions = is_1_0 ? add_properties_2(&info) : NULL;
+    VkResult result = ((PFN_vkCreateInstance)next(NULL, "vkCreateInstance"))(&info, allocator, handle);
+    free(extensions);
+    if (result != VK_SUCCESS) {
+        free(instance);
+        return result;
+    }
+
+    instance->handle = *handle;
+    instance->get_address = next;
+    instance->destroy = (PFN_vkDestroyInstance)next(*handle, "vkDestroyInstance");
+    instance->queries = (struct vulkan_queries){
+        api_version_of(&info),
+        (PFN_vkGetPhysicalDeviceProperties)next(*handle, "vkGetPhysicalDeviceProperties"),
+        (PFN_vkGetPhysicalDeviceProperties2)next(*handle, is_1_0 ? "vkGetPhysicalDeviceProperties2KHR"
+                                                                 : "vkGetPhysicalDeviceProperties2"),
+    };
+    records_add(&instance->record, *handle);
+    return VK_SUCCESS;
+}
+
+static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
+{
+    struct vulkan_instance *instance = records_take(handle);
+    if (instance)
+        instance->destroy(handle, allocator);
+    free(instance);
+}
+
+static void make_plan(struct vulkan_device *device, VkDevice handle, const struct device *description)
+{
+    const struct plan *plan = process_plan(description);
+    if (!plan || !plans_need_code(&(struct plan_list){&plan, 1, 1}))
+        return;
+    device->plan = plan;
+#define FIND_NEXT(name) device->next.name = (PFN_vk##name)device->get_address(handle, "vk" #name);
+    VULKAN_HOOKS(FIND_NEXT)
+}
+
+static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+    const struct vulkan_instance *instance = records_find(physical);
+    VkLayerDeviceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    if (!instance || !link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    struct vulkan_device *device = calloc(1, sizeof(*device));
+    if (!device)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    const VkLayerDeviceLink *next = link->u.pLayerInfo;
+    link->u.pLayerInfo = next->pNext;
+
+    PFN_vkCreateDevice create =
+        (PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
+    VkResult result = create(physical, info, allocator, handle);
+    if (result != VK_SUCCESS) {
+        free(device);
+        return result;
+    }
+
+    device->get_address = next->pfnNextGetDeviceProcAddr;
+    device->destroy = (PFN_vkDestroyDevice)device->get_address(*handle, "vkDestroyDevice");
+    struct device description;
+    vulkan_describe(&instance->queries, physical, info, &description);
+    make_plan(device, *handle, &description);
+    records_add(&device->record, *handle);
+    return VK_SUCCESS;
+}
+
+static void destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+    struct vulkan_device *device = records_take(handle);
+    if (device)
+        device->destroy(handle, allocator);
+    free(device);
+}
+
+#define RETURN_IF_NAMED(command, function) \
+    if (strcmp(name, command) == 0)        \
+        return (PFN_vkVoidFunction)(function);
+
+static PFN_vkVoidFunction get_device_address(VkDevice handle, const char *name)
+{
+    RETURN_IF_NAMED("vkGetDeviceProcAddr", get_device_address)
+    RETURN_IF_NAMED("vkDestroyDevice", destroy_device)
+    const struct vulkan_device *device = records_find(handle);
+    PFN_vkVoidFunction next = device ? device->get_address(handle, name) : NULL;
+    if (next && device->plan) {
+#define RETURN_HOOK(command) RETURN_IF_NAMED("vk" #command, hook_##command)
+        VULKAN_HOOKS(RETURN_HOOK)
+    }
+    return next;
+}
+
+/* For a device's command the loader hands out its own stub, which goes through the device's table. */
+static PFN_vkVoidFunction get_instance_address(VkInstance handle, const char *name)
+{
+    RETURN_IF_NAMED("vkGetInstanceProcAddr", get_instance_address)
+    RETURN_IF_NAMED("vkCreateInstance", create_instance)
+    RETURN_IF_NAMED("vkDestroyInstance", destroy_instance)
+    RETURN_IF_NAMED("vkCreateDevice", create_device)
+    RETURN_IF_NAMED("vkGetDeviceProcAddr", get_device_address)
+    const struct vulkan_instance *instance = records_find(handle);
+    return instance ? instance->get_address(handle, name) : NULL;
+}
+
+VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+    if (pVersionStruct->loaderLayerInterfaceVersion < 2)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    pVersionStruct->loaderLayerInterfaceVersion = 2;
+    pVersionStruct->pfnGetInstanceProcAddr = get_instance_address;
+    pVersionStruct->pfnGetDeviceProcAddr = get_device_address;
+    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
+    event_loaded("vulkan-layer", __builtin_return_address(0));
+    return VK_SUCCESS;
+}
