@@ -2,16 +2,40 @@
 
 #include <string.h>
 
-/* SPVMEND_FUNCTION starts a prelude's function: overloadable, and private to its unit, as programs may be
- * linked. OpenCL C 1.1 has no `static`. */
+/* The macros that every prelude can use; docs/preludes.md describes them. Only macros may be here, as a
+ * program with no prelude switched on must be the original. */
 static const char OPENING[] =
     "/* spvmend preludes */\n"
     "#ifndef SPVMEND_FUNCTION\n"
+    /* Private to its unit, as programs may be linked. OpenCL C 1.1 has no `static`. */
     "#if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 120\n"
     "#define SPVMEND_FUNCTION static inline "
     "__attribute__((__overloadable__, __always_inline__, __unused__))\n"
     "#else\n"
     "#define SPVMEND_FUNCTION inline __attribute__((__overloadable__, __always_inline__))\n"
+    "#endif\n"
+    "#define SPVMEND_EACH_VECTOR(F, a) F(a, 2) F(a, 3) F(a, 4) F(a, 8) F(a, 16)\n"
+    "#define SPVMEND_EACH_SIZE(F, a) F(a, ) SPVMEND_EACH_VECTOR(F, a)\n"
+    "#if defined(__opencl_c_generic_address_space) || "
+    "(defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ == 200)\n"
+    "#define SPVMEND_EACH_SPACE(F, a) F(__global, a) F(__local, a) F(__private, a) F(__generic, a)\n"
+    "#else\n"
+    "#define SPVMEND_EACH_SPACE(F, a) F(__global, a) F(__local, a) F(__private, a)\n"
+    "#endif\n"
+    /* In OpenCL C 1.1 the pragma decides whether the program's 1.0 is a double. Clang 13 on needs none. */
+    "#if !defined(cl_khr_fp64)\n"
+    "#define SPVMEND_IF_DOUBLE(code)\n"
+    "#elif (defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 120) || __clang_major__ >= 13\n"
+    "#define SPVMEND_IF_DOUBLE(code) code\n"
+    "#else\n"
+    "#define SPVMEND_IF_DOUBLE(code) _Pragma(\"OPENCL EXTENSION cl_khr_fp64 : enable\") code "
+    "_Pragma(\"OPENCL EXTENSION cl_khr_fp64 : disable\")\n"
+    "#endif\n"
+    /* This one stays enabled: some drivers start so, and it changes no program's meaning. */
+    "#ifdef cl_khr_fp16\n"
+    "#define SPVMEND_IF_HALF(code) _Pragma(\"OPENCL EXTENSION cl_khr_fp16 : enable\") code\n"
+    "#else\n"
+    "#define SPVMEND_IF_HALF(code)\n"
     "#endif\n"
     "#endif\n";
 
