@@ -2,11 +2,10 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
+#include "cli/listing.h"
 #include "probing/probe.h"
 #include "quirks/database.h"
 
-#include <glob.h>
-#include <string.h>
 #include <sys/stat.h>
 
 static bool exists(void *folders, enum key key, struct span name)
@@ -47,7 +46,7 @@ static void check_code(const char *path, struct reporter *reporter)
         const struct rule_set *rules = rules_parse(&arena, path, content.data, reporter);
         if (rules)
             rules_check(rules, reporter);
-    } else if (has_suffix(path, ".spvasm") || probe_has_header(content.data)) {
+    } else if (is_probe_file(path)) {
         probe_parse(&arena, path, content.data, reporter);
     } else {
         prelude_parse(&arena, path, content.data, reporter);
@@ -61,19 +60,14 @@ static bool is_code(const char *path)
 
 static void check_folder(const char *path, const struct folders *folders, struct reporter *reporter)
 {
-    AUTO_TEXT struct text pattern = {0};
-    for (const char *c = path; *c; c++)
-        text_printf(&pattern, "\\%c", *c);
-    text_add(&pattern, "/{,patches/,probes/}*");
-    glob_t found = {0};
-    glob(text_string(&pattern), GLOB_BRACE, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        if (has_suffix(found.gl_pathv[i], ".db"))
-            check_database(found.gl_pathv[i], folders, reporter);
-        else if (is_code(found.gl_pathv[i]))
-            check_code(found.gl_pathv[i], reporter);
+    struct strings files = list_files(path, "{,patches/,probes/}*");
+    list_for_each (file, files) {
+        if (has_suffix(*file, ".db"))
+            check_database(*file, folders, reporter);
+        else if (is_code(*file))
+            check_code(*file, reporter);
     }
-    globfree(&found);
+    list_free(files);
 }
 
 void check_path(const char *path, const struct folders *folders, struct reporter *reporter)

@@ -1,6 +1,9 @@
 #include "cli/choices.h"
 
+#include "base/file.h"
 #include "cli/cli.h"
+#include "cli/listing.h"
+#include "probing/probe.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -63,8 +66,25 @@ bool take_choice(int option, const char *value)
     } else if (option == 'D') {
         text_join(&flagged_to_disable, ",", value);
         add_to_variable("SPVMEND_DISABLE", ",", value);
+    } else if (option == 'L' || option == 'A') {
+        need_memory(setenv(option == 'L' ? "SPVMEND_PRELOAD" : "SPVMEND_AUDIT", "1", true) == 0);
     }
-    return option && strchr("BPED", option);
+    return option && strchr("BPEDLA", option);
+}
+
+static bool is_switched_on(const char *variable)
+{
+    bool is_on = false;
+    if (setting(variable) && !span_to_bool(span_trim(span_of(setting(variable))), &is_on))
+        die("%s must be 1 or 0, not '%s'", variable, setting(variable));
+    return is_on;
+}
+
+struct entrances chosen_entrances(char *const *command)
+{
+    struct entrances asked = {.preload = is_switched_on("SPVMEND_PRELOAD"),
+                              .audit = is_switched_on("SPVMEND_AUDIT")};
+    return entrances_for_command(asked, command);
 }
 
 static void make_variables_absolute(void)
@@ -158,4 +178,20 @@ const struct patch *need_patch(struct span name)
     if (database_find(&library->database, name))
         die_of_usage("'%.*s' is a quirk, not a patch; `spvmend run` takes it with --enable", SPAN_ARGS(name));
     die_of_usage("there is no patch '%.*s'; `spvmend list` shows them all", SPAN_ARGS(name));
+}
+
+void add_patch_names(struct text *names)
+{
+    for (const struct named_pass *pass = PASSES; pass->name; pass++)
+        words_add_once(names, pass->name);
+    list_for_each (folder, user_library()->folders) {
+        struct strings paths = list_files(*folder, "{patches/,}*.{rule,cl}");
+        list_for_each (path, paths) {
+            const char *file = base_name(*path);
+            struct span name = {file, (size_t)(strrchr(file, '.') - file)};
+            if (is_plain_name(name) && !is_probe_file(*path))
+                words_add_once(names, format("%.*s", SPAN_ARGS(name)));
+        }
+        list_free(paths);
+    }
 }

@@ -25,11 +25,21 @@ extern const struct command command_run, command_probe, command_doctor, command_
 int next_option(int argc, char **argv, const char *short_options, const struct option *options);
 
 /* Each prints "spvmend: " and a line on stderr. */
-void say(const char *format, ...) PRINTF_LIKE(1);
-_Noreturn void die(const char *format, ...) PRINTF_LIKE(1);
-_Noreturn void die_of_usage(const char *format, ...) PRINTF_LIKE(1);
+void say(const char *pattern, ...) PRINTF_LIKE(1);
+_Noreturn void die(const char *pattern, ...) PRINTF_LIKE(1);
+_Noreturn void die_of_usage(const char *pattern, ...) PRINTF_LIKE(1);
 /* Exits unless `has_memory`. */
 void need_memory(bool has_memory);
+
+/* Memory that lasts until the command ends. Each exits when there is none. */
+void *allocate(size_t count, size_t size);
+char *format(const char *pattern, ...) PRINTF_LIKE(1);
+struct span keep(const struct text *text);
+
+/* The value of an option, from 1 up. */
+uint32_t count_option(const char *flag, const char *value);
+/* Rewrites one line on stderr, if that is a terminal. "" clears it. */
+void show_progress(const char *line);
 
 /* Prints each error on stderr. */
 struct reporter stderr_reporter(void);

@@ -9,7 +9,6 @@
 #pragma weak command_doctor
 #pragma weak command_bisect
 #pragma weak command_report
-#pragma weak command_list
 #pragma weak command_env
 #pragma weak command_update
 
@@ -20,66 +19,20 @@ static const struct command *const COMMANDS[] = {
 
 static const struct command *running;
 
-static void vsay(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
-static void vsay(const char *format, va_list args)
+void die_of_usage(const char *pattern, ...)
 {
-    AUTO_TEXT struct text line = {0};
-    text_vprintf(&line, format, args);
-    fflush(stdout);
-    fprintf(stderr, "spvmend: %s\n", line.failed ? "out of memory" : text_string(&line));
-}
-
-void say(const char *format, ...)
-{
+    AUTO_TEXT struct text message = {0};
     va_list args;
-    va_start(args, format);
-    vsay(format, args);
+    va_start(args, pattern);
+    text_vprintf(&message, pattern, args);
     va_end(args);
-}
-
-void die(const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    vsay(format, args);
-    va_end(args);
-    exit(STATUS_FAILED);
-}
-
-void die_of_usage(const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    vsay(format, args);
-    va_end(args);
+    say("%s", text_string(&message));
     if (running)
         fprintf(stderr, "Usage: spvmend %s %s\nSee `spvmend %s --help`.\n", running->name, running->usage,
                 running->name);
     else
         fputs("See `spvmend --help`.\n", stderr);
     exit(STATUS_BAD_USAGE);
-}
-
-void need_memory(bool has_memory)
-{
-    if (!has_memory)
-        die("out of memory");
-}
-
-static void print_error(void *context, const char *message)
-{
-    (void)context;
-    fprintf(stderr, "%s\n", message);
-}
-
-struct reporter stderr_reporter(void)
-{
-    return (struct reporter){.print = print_error};
-}
-
-const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 static bool is_help(const char *word)
@@ -107,6 +60,14 @@ int next_option(int argc, char **argv, const char *short_options, const struct o
     if (optopt && !has_prefix(argv[optind - 1], "--"))
         die_of_usage("unknown option -%c", optopt);
     die_of_usage("unknown option %s", argv[optind - 1]);
+}
+
+uint32_t count_option(const char *flag, const char *value)
+{
+    uint32_t count;
+    if (!span_to_number(span_of(value), &count) || !count)
+        die_of_usage("%s takes a whole number from 1, not '%s'", flag, value);
+    return count;
 }
 
 static void print_help(FILE *stream)

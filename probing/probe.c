@@ -16,12 +16,21 @@ static bool is_file_of(const char *file, struct span name)
            file[name.length] == '.' && (has_suffix(file, ".cl") || has_suffix(file, ".spvasm"));
 }
 
-/* Outside a probes folder, NAME.cl may be the prelude of the same name. */
-static bool is_probe_file(const char *path)
+static bool has_probe_header(const char *text)
+{
+    struct header header = {.path = "", .comment = "//", .rest = text, .reporter = &(struct reporter){0}};
+    while (header_next(&header))
+        if (span_is(header.key, "input") || span_is(header.key, "right"))
+            return true;
+    return false;
+}
+
+bool is_probe_file(const char *path)
 {
     AUTO_TEXT struct text content = {0};
     return has_suffix(path, ".spvasm") ||
-           (read_data_file(path, &content, &(struct reporter){0}) && probe_has_header(content.data));
+           (has_suffix(path, ".cl") && read_data_file(path, &content, &(struct reporter){0}) &&
+            has_probe_header(content.data));
 }
 
 static void find_in_folder(struct arena *arena, const char *folder, bool has_only_probes, struct span name,
@@ -54,15 +63,6 @@ void probe_find_files(struct arena *arena, const struct folders *folders, struct
     }
     if (paths->count)
         qsort(paths->items, paths->count, sizeof(char *), compare_files);
-}
-
-bool probe_has_header(const char *text)
-{
-    struct header header = {.path = "", .comment = "//", .rest = text, .reporter = &(struct reporter){0}};
-    while (header_next(&header))
-        if (span_is(header.key, "input") || span_is(header.key, "right"))
-            return true;
-    return false;
 }
 
 struct parser {

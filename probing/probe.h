@@ -29,8 +29,8 @@ struct probe_paths {
  * stronger folder replaces its namesake. The paths live in `arena`. */
 void probe_find_files(struct arena *arena, const struct folders *folders, struct span name,
                       struct probe_paths *paths);
-/* Tells a probe in OpenCL C from a prelude. */
-bool probe_has_header(const char *text);
+/* Tells a probe from a prelude, whose name may be the same. */
+bool is_probe_file(const char *path);
 /* Each reports every error, and returns NULL if there was one. The probe lives in `arena`. */
 const struct probe *probe_parse(struct arena *arena, const char *path, const char *text,
                                 struct reporter *reporter);
