@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
-#include "core/locations.h"
+#include "cli/variables.h"
 #include "core/settings.h"
 
 #include <stdlib.h>
@@ -15,22 +15,27 @@ struct entrances entrances_for_command(struct entrances asked, char *const *comm
     return asked;
 }
 
-static void put_first(const char *variable, const char *when_unset, const char *installed_path)
+/* Empty items stay: in LD_LIBRARY_PATH one means the working directory. */
+static void put_first(const struct addition *addition)
 {
+    const char *old = setting(addition->variable) ? setting(addition->variable) : addition->when_unset;
+    if (!old && addition->only_if_set)
+        return;
     AUTO_TEXT struct text value = {0};
-    need_memory(add_installed_path(&value, installed_path));
-    size_t length = value.length;
-    for_each_word (item, setting(variable) ? setting(variable) : when_unset, ":")
-        if (item.length != length || memcmp(item.start, value.data, length) != 0)
+    text_add(&value, addition->item);
+    while (old) {
+        struct span item = {old, strcspn(old, ":")};
+        if (item.length != strlen(addition->item) || memcmp(item.start, addition->item, item.length) != 0)
             text_printf(&value, ":%.*s", SPAN_ARGS(item));
-    need_memory(!value.failed && setenv(variable, value.data, true) == 0);
+        old = old[item.length] ? old + item.length + 1 : NULL;
+    }
+    need_memory(!value.failed && setenv(addition->variable, value.data, true) == 0);
 }
 
 void layers_activate(struct entrances entrances)
 {
-    (void)entrances;
-    put_first("OPENCL_LAYERS", "", SPVMEND_LIB_DIR "/libspvmend-opencl-layer.so");
-    put_first("XDG_DATA_DIRS", "/usr/local/share:/usr/share", SPVMEND_SHARE_DIR);
-    if (setting("VK_IMPLICIT_LAYER_PATH"))
-        put_first("VK_IMPLICIT_LAYER_PATH", "", SPVMEND_SHARE_DIR "/vulkan/implicit_layer.d");
+    AUTO_ADDITIONS struct additions additions = {0};
+    additions_find(&additions, entrances);
+    list_for_each (addition, additions.list)
+        put_first(addition);
 }
