@@ -13,6 +13,16 @@ enum {
     ALIGNMENT = alignof(uint64_t),
 };
 
+/* AddressSanitizer sees an overrun only if each piece is a block of its own. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define SHARES_BLOCKS false
+#endif
+#endif
+#ifndef SHARES_BLOCKS
+#define SHARES_BLOCKS true
+#endif
+
 struct arena_block {
     struct arena_block *previous;
     alignas(ALIGNMENT) char data[];
@@ -36,6 +46,8 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
         arena->failed = true;
         return NULL;
     }
+    if (!SHARES_BLOCKS)
+        return add_block(arena, size);
     size = size ? (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1) : ALIGNMENT;
 
     if (size > arena->left) {

@@ -11,6 +11,7 @@ void vreport(struct reporter *reporter, const char *path, unsigned line, const c
     char detail[512], message[2048];
     vsnprintf(detail, sizeof(detail), format, args);
     snprintf(message, sizeof(message), "%s:%u: %s", path, line, detail);
+    make_one_line(message);
     reporter->errors++;
     if (reporter->print)
         reporter->print(reporter->context, message);

@@ -88,6 +88,13 @@ bool has_suffix(const char *string, const char *suffix)
     return length >= suffix_length && same_name(string + length - suffix_length, suffix);
 }
 
+void make_one_line(char *message)
+{
+    for (char *c = message; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == 0x7f)
+            *c = ' ';
+}
+
 bool is_identifier_char(char c)
 {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';

@@ -31,6 +31,8 @@ bool has_prefix(const char *string, const char *prefix);
 /* Ignores letter case, as it is meant for file name endings. */
 bool has_suffix(const char *string, const char *suffix);
 char ascii_lower(char c);
+/* Puts spaces for control characters, so that quoted input cannot end a line or steer a terminal. */
+void make_one_line(char *message);
 bool is_identifier_char(char c);
 /* Whether `name` is fit to be a quirk's, patch's or probe's name: letters, digits, '-', '_' and '.'. */
 bool is_plain_name(struct span name);

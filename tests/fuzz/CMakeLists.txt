@@ -1,0 +1,13 @@
+# tests/test_fuzz.py makes a build of its own, with SPVMEND_FUZZ. Other builds only compile the targets.
+add_library(fuzz_common OBJECT fuzz.c)
+target_link_libraries(fuzz_common PUBLIC spvmend_probing)
+foreach(name IN ITEMS database module probes rules)
+    if(SPVMEND_FUZZ)
+        add_executable(fuzz-${name} ${name}.c)
+        target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(fuzz-${name} OBJECT ${name}.c)
+    endif()
+    target_link_libraries(fuzz-${name} PRIVATE fuzz_common)
+endforeach()
+target_sources(fuzz-module PRIVATE mutate_module.c)
