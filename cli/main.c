@@ -5,10 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak command_probe
 #pragma weak command_doctor
 #pragma weak command_bisect
-#pragma weak command_report
 #pragma weak command_env
 #pragma weak command_update
 

@@ -1,0 +1,237 @@
+#include "cli/probe/trials.h"
+
+#include "cli/choices.h"
+#include "cli/cli.h"
+#include "cli/journal.h"
+#include "cli/scratch.h"
+#include "cli/standing.h"
+#include "runner/runner.h"
+
+#include <string.h>
+#include <sys/wait.h>
+
+struct trials {
+    const struct trial_choice *choice;
+    struct arena arena;
+    LIST(const struct probe *) probes;
+    LIST(struct child *) queue;
+    struct rows rows;
+};
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const NAMES[] = {"fixed", "not-affected", "not-fixed", "broken-by-fix", "skipped"};
+    return NAMES[verdict];
+}
+
+bool is_wrong_when_bare(const struct row *row)
+{
+    return row->verdict == VERDICT_FIXED || row->verdict == VERDICT_NOT_FIXED;
+}
+
+bool probe_came_right(const struct probe *probe, const struct child *run)
+{
+    return child_succeeded(run) &&
+           values_match(&probe->right, (struct span){run->output.data, run->output.length});
+}
+
+static const char *values_text(const struct probe *probe, struct span buffer)
+{
+    AUTO_TEXT struct text text = {0};
+    values_add_text(&probe->right, buffer, &text);
+    return keep(&text).start;
+}
+
+const char *right_values(const struct probe *probe)
+{
+    return values_text(probe, probe->right.bytes);
+}
+
+const char *outcome_of(const struct probe *probe, const struct child *run)
+{
+    if (!run)
+        return "";
+    if (child_succeeded(run))
+        return values_text(probe, (struct span){run->output.data, run->output.length});
+    if (!run->timed_out && WIFEXITED(run->status) && WEXITSTATUS(run->status) == RUNNER_CODE_REFUSED)
+        return "the driver refused to build it";
+    return format("it %s", child_ending(run));
+}
+
+static const char *feature_names(uint32_t features)
+{
+    AUTO_TEXT struct text names = {0};
+    features_add_names(&names, features);
+    return keep(&names).start;
+}
+
+struct child probe_child(const struct found_device *found, const struct probe *probe, double time_limit)
+{
+    struct child child = runner_child(found->device.api, time_limit);
+    child.input = probe->input.bytes;
+    child.entrances.preload = found->device.api == API_OPENCL && !found->loader->takes_layers;
+    strings_add(&child.command, "run", format("--device=%u", found->index),
+                format("--items=%u", probe->items), format("--options=%s", probe->options),
+                format("--without=%s", feature_names(probe->without)), scratch_file("", probe->code), NULL);
+    /* A cure in the user's environment would hide the driver's fault, and --save would then turn its fix off.
+     */
+    list_for_each (quirk, user_library()->database.quirks)
+        for_each_word (assignment, quirk->values[KEY_VARIABLE], " \t")
+            strings_add(&child.variables,
+                        format("%.*s", (int)strcspn(assignment.start, "="), assignment.start), NULL);
+    return child;
+}
+
+/* The quirk's fix alone, for any device and any program. */
+static void add_fix(struct child *child, const struct quirk *quirk)
+{
+    struct quirk fix = {.id = quirk->id};
+    for (enum key key = KEY_PATCH; key <= KEY_VARIABLE; key++)
+        fix.values[key] = quirk->values[key];
+    AUTO_TEXT struct text entry = {0};
+    quirk_add_text(&fix, &entry);
+    const char *others = user_settings()->db;
+    strings_add(&child->variables, format("SPVMEND_ENABLE=%s", quirk->id),
+                format("SPVMEND_DB=%s:%s", others ? others : "", scratch_file(".db", keep(&entry))), NULL);
+}
+
+static struct child *enqueue(struct trials *trials, const struct row *row)
+{
+    struct child *child = allocate(1, sizeof(*child));
+    *child = probe_child(row->found, row->probe, trials->choice->time_limit);
+    need_memory(list_push(trials->queue, child));
+    return child;
+}
+
+static void add_row(struct trials *trials, struct row row)
+{
+    uint32_t missing = row.probe->needs & ~row.found->device.features;
+    row.note = missing ? format("the device lacks %s", feature_names(missing)) : "";
+    list_for_each (other, trials->rows) {
+        if (other->found != row.found || other->probe != row.probe)
+            continue;
+        row.bare = other->bare;
+        if (strcmp(describe_effects(other->quirk), describe_effects(row.quirk)) == 0)
+            row.mended = other->mended;
+    }
+    if (!missing && !row.bare)
+        row.bare = enqueue(trials, &row);
+    if (!missing && !row.mended)
+        add_fix(row.mended = enqueue(trials, &row), row.quirk);
+    need_memory(list_push(trials->rows, row));
+}
+
+static bool has_fix_for(const struct quirk *quirk, const struct probe *probe)
+{
+    bool has_fix = quirk->values[KEY_OPTION] || quirk->values[KEY_VARIABLE];
+    for_each_word (name, quirk->values[KEY_PATCH], WORD_SEPARATORS) {
+        const struct patch *patch = library_patch(user_library(), name);
+        has_fix |=
+            patch && (probe->route == ROUTE_SOURCE ? patch->prelude != NULL : patch_takes_spirv(patch));
+    }
+    return has_fix && quirk_covers_route(quirk, probe->route) &&
+           (!quirk->values[KEY_API] || words_contain(quirk->values[KEY_API], api_name(probe->api)));
+}
+
+static const struct probe *read_once(struct trials *trials, const char *path)
+{
+    list_for_each (probe, trials->probes)
+        if (strcmp((*probe)->path, path) == 0)
+            return *probe;
+    const struct probe *probe = probe_read(&trials->arena, path, user_library()->reporter);
+    need_memory(!probe || list_push(trials->probes, probe));
+    return probe;
+}
+
+static void add_rows_of_quirk(struct trials *trials, const struct found_device *found,
+                              const struct quirk *quirk)
+{
+    const struct library *library = user_library();
+    const struct trial_choice *choice = trials->choice;
+    struct folders folders = library->folders;
+    folders.count = choice->only_shipped ? 1 : folders.count;
+    for_each_word (name, quirk->values[KEY_PROBE], WORD_SEPARATORS) {
+        if (choice->names && !words_contain(choice->names, quirk->id) &&
+            !words_contain(choice->names, format("%.*s", SPAN_ARGS(name))))
+            continue;
+        struct probe_paths paths = {0};
+        probe_find_files(&trials->arena, &folders, name, &paths);
+        if (!paths.count)
+            report(library->reporter, quirk->path, quirk->line, "unknown probe '%.*s'", SPAN_ARGS(name));
+        list_for_each (path, paths) {
+            const struct probe *probe = read_once(trials, *path);
+            if (probe && probe->api == found->device.api && has_fix_for(quirk, probe))
+                add_row(trials, (struct row){found, quirk, probe, .verdict = VERDICT_SKIPPED});
+        }
+        list_free(paths);
+    }
+}
+
+static void judge(struct row *row)
+{
+    bool is_bare_right = probe_came_right(row->probe, row->bare);
+    if (probe_came_right(row->probe, row->mended))
+        row->verdict = is_bare_right ? VERDICT_NOT_AFFECTED : VERDICT_FIXED;
+    else
+        row->verdict = is_bare_right ? VERDICT_BROKEN_BY_FIX : VERDICT_NOT_FIXED;
+
+    if (child_succeeded(row->mended) && !count_events(&row->mended->journal, "program"))
+        row->note = "the probe did not reach spvmend; see `spvmend doctor`";
+    for_each_event (event, &row->mended->journal, "warning")
+        row->note = record_get(event, "message");
+}
+
+static void show_runs(size_t done, size_t count)
+{
+    show_progress(done < count ? format("Probing: %zu of %zu runs", done, count) : "");
+}
+
+static void check_name(const char *name)
+{
+    list_for_each (quirk, user_library()->database.quirks)
+        if (same_name(quirk->id, name) || words_contain(quirk->values[KEY_PROBE], name))
+            return;
+    die_of_usage("there is no quirk or probe '%s'; `spvmend list` shows the quirks", name);
+}
+
+const char *take_probe_names(char *const *arguments)
+{
+    const char *names = NULL;
+    for (; *arguments; arguments++) {
+        check_name(*arguments);
+        names = format("%s %s", names ? names : "", *arguments);
+    }
+    return names;
+}
+
+bool is_chosen_device(const struct trial_choice *choice, const struct device *device)
+{
+    return !choice->device || strcasestr(device_title(device), choice->device);
+}
+
+struct rows run_trials(const struct trial_choice *choice)
+{
+    /* The rows point into it for good. */
+    static struct trials trials;
+    trials = (struct trials){.choice = choice};
+    const struct database *database = &user_library()->database;
+    size_t device_count = 0;
+    list_for_each (found, this_machine()->devices) {
+        if (!is_chosen_device(choice, &found->device))
+            continue;
+        device_count++;
+        list_for_each (quirk, database->quirks)
+            if (!choice->only_shipped || quirk->path == database->files.items[0].path)
+                add_rows_of_quirk(&trials, found, quirk);
+    }
+    if (choice->device && !device_count)
+        die("no device has '%s' in its name or driver; `spvmend doctor` lists them", choice->device);
+
+    run_children(trials.queue.items, trials.queue.count, show_runs);
+    list_for_each (row, trials.rows)
+        if (row->bare)
+            judge(row);
+    list_free(trials.queue);
+    list_free(trials.probes);
+    return trials.rows;
+}
