@@ -50,8 +50,9 @@ def exported_modules(image: bytes) -> Iterator[Module]:
 
 
 def llama_modules() -> list[Module]:
-    """The Vulkan compute shaders in conda-forge's llama.cpp, by name."""
-    return sorted(exported_modules(LLAMA_LIBRARY.read_bytes()))
+    """The Vulkan compute shaders in conda-forge's llama.cpp. A few have two names, and come once."""
+    distinct = {module.code: module for module in sorted(exported_modules(LLAMA_LIBRARY.read_bytes()))}
+    return list(distinct.values())
 
 
 def libclc_modules() -> list[Module]:

@@ -2,7 +2,9 @@
 #include "core/events.h"
 #include "core/process.h"
 #include "core/program.h"
+#include "vk_layer/batch.h"
 #include "vk_layer/hooks.h"
+#include "vk_layer/modules.h"
 
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -52,7 +54,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *given, const VkAlloc
     VkLayerInstanceCreateInfo *link = find_link(given->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
     if (!link)
         return VK_ERROR_INITIALIZATION_FAILED;
-    struct vulkan_instance *instance = calloc(1, sizeof(*instance));
+    struct vulkan_instance *instance = record_new();
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     PFN_vkGetInstanceProcAddr next = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
@@ -64,7 +66,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *given, const VkAlloc
     VkResult result = ((PFN_vkCreateInstance)next(NULL, "vkCreateInstance"))(&info, allocator, handle);
     free(extensions);
     if (result != VK_SUCCESS) {
-        free(instance);
+        record_free(instance);
         return result;
     }
 
@@ -86,17 +88,17 @@ static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *all
     struct vulkan_instance *instance = records_take(handle);
     if (instance)
         instance->destroy(handle, allocator);
-    free(instance);
+    record_free(instance);
 }
 
-static void make_plan(struct vulkan_device *device, VkDevice handle, const struct device *description)
+static void make_plan(struct vulkan_device *device, const struct device *description)
 {
     const struct plan *plan = process_plan(description);
     if (!plan || !plans_need_code(&(struct plan_list){&plan, 1, 1}))
         return;
     device->plan = plan;
-#define FIND_NEXT(name) device->next.name = (PFN_vk##name)device->get_address(handle, "vk" #name);
-    VULKAN_HOOKS(FIND_NEXT)
+#define FIND_NEXT(name) device->next.name = (PFN_vk##name)device->get_address(device->handle, "vk" #name);
+    VULKAN_COMMANDS(FIND_NEXT)
 }
 
 static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
@@ -106,7 +108,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     VkLayerDeviceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
     if (!instance || !link)
         return VK_ERROR_INITIALIZATION_FAILED;
-    struct vulkan_device *device = calloc(1, sizeof(*device));
+    struct vulkan_device *device = record_new();
     if (!device)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     const VkLayerDeviceLink *next = link->u.pLayerInfo;
@@ -116,15 +118,16 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
         (PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
     VkResult result = create(physical, info, allocator, handle);
     if (result != VK_SUCCESS) {
-        free(device);
+        record_free(device);
         return result;
     }
 
+    device->handle = *handle;
     device->get_address = next->pfnNextGetDeviceProcAddr;
     device->destroy = (PFN_vkDestroyDevice)device->get_address(*handle, "vkDestroyDevice");
     struct device description;
     vulkan_describe(&instance->queries, physical, info, &description);
-    make_plan(device, *handle, &description);
+    make_plan(device, &description);
     records_add(&device->record, *handle);
     return VK_SUCCESS;
 }
@@ -132,9 +135,12 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
 static void destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
 {
     struct vulkan_device *device = records_take(handle);
-    if (device)
-        device->destroy(handle, allocator);
-    free(device);
+    if (!device)
+        return;
+    batch_free_deferred(device);
+    modules_forget(device);
+    device->destroy(handle, allocator);
+    record_free(device);
 }
 
 #define RETURN_IF_NAMED(command, function) \
@@ -163,7 +169,12 @@ static PFN_vkVoidFunction get_instance_address(VkInstance handle, const char *na
     RETURN_IF_NAMED("vkCreateDevice", create_device)
     RETURN_IF_NAMED("vkGetDeviceProcAddr", get_device_address)
     const struct vulkan_instance *instance = records_find(handle);
-    return instance ? instance->get_address(handle, name) : NULL;
+    PFN_vkVoidFunction next = instance ? instance->get_address(handle, name) : NULL;
+    if (next && instance->queries.get_properties2) {
+        RETURN_IF_NAMED("vkGetPhysicalDeviceProperties2", hook_GetPhysicalDeviceProperties2)
+        RETURN_IF_NAMED("vkGetPhysicalDeviceProperties2KHR", hook_GetPhysicalDeviceProperties2)
+    }
+    return next;
 }
 
 VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)

@@ -1,25 +1,100 @@
-/* Shader modules. */
-#include "core/program.h"
+#include "vk_layer/modules.h"
+
+#include "core/process.h"
 #include "vk_layer/hooks.h"
+
+#include <search.h>
+#include <string.h>
+
+struct original {
+    VkShaderModule module;
+    struct text quirks, patches;
+    size_t size;
+    uint32_t code[];
+};
+
+static int compare(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(VkShaderModule));
+}
+
+static void free_original(void *item)
+{
+    struct original *original = item;
+    text_free(&original->quirks);
+    text_free(&original->patches);
+    free(original);
+}
+
+/* Takes the edit's names. If memory runs out, all that is lost is the retry. */
+static void keep_original(struct edit *edit, const VkShaderModuleCreateInfo *info, VkShaderModule module)
+{
+    struct original *original = malloc(sizeof(*original) + info->codeSize);
+    if (!original)
+        return;
+    *original = (struct original){module, edit->quirks, edit->patches, info->codeSize};
+    edit->quirks = edit->patches = (struct text){0};
+    memcpy(original->code, info->pCode, info->codeSize);
+
+    process_lock();
+    struct original **kept = tsearch(original, &edit->device->originals, compare);
+    bool is_kept = kept && *kept == original;
+    process_unlock();
+    if (!is_kept)
+        free_original(original);
+}
+
+static struct original *find_original(struct vulkan_device *device, VkShaderModule module)
+{
+    struct original **found = tfind(&module, &device->originals, compare);
+    return found ? *found : NULL;
+}
+
+bool modules_restore(struct edit *edit, VkShaderModule *module)
+{
+    /* The program may not destroy a module while it makes a pipeline of it. */
+    process_lock();
+    const struct original *original = find_original(edit->device, *module);
+    process_unlock();
+    if (!original)
+        return false;
+    edit_add_names(edit, text_string(&original->quirks), text_string(&original->patches));
+    return edit_add_module(edit, original->code, original->size, module);
+}
+
+void modules_forget(struct vulkan_device *device)
+{
+    tdestroy(device->originals, free_original);
+}
 
 VkResult hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
                                  const VkAllocationCallbacks *allocator, VkShaderModule *module)
 {
-    struct vulkan_device *device = records_find(handle);
-    struct program program;
-    program_mend(&program, &(struct plan_list){&device->plan, 1, 1}, ROUTE_SPIRV, info->pCode,
-                 info->codeSize);
+    struct edit edit = {.device = records_find(handle)};
+    PFN_vkCreateShaderModule create = edit.device->next.CreateShaderModule;
     VkShaderModuleCreateInfo mended = *info;
-    mended.pCode = program.code;
-    mended.codeSize = program.size;
+    if (!edit_code(&edit, &mended.pCode, &mended.codeSize))
+        return create(handle, info, allocator, module);
 
-    VkResult result =
-        device->next.CreateShaderModule(handle, program.code ? &mended : info, allocator, module);
-    if (result < 0 && program.code) {
-        result = device->next.CreateShaderModule(handle, info, allocator, module);
-        if (result == VK_SUCCESS)
-            warn_refused(&program.quirks, &program.patches, true);
-    }
-    program_free(&program);
+    VkResult result = create(handle, &mended, allocator, module);
+    if (result == VK_SUCCESS)
+        keep_original(&edit, info, *module);
+    else if ((result = create(handle, info, allocator, module)) == VK_SUCCESS)
+        warn_refused(&edit.quirks, &edit.patches, true);
+    edit_free(&edit);
     return result;
+}
+
+void hook_DestroyShaderModule(VkDevice handle, VkShaderModule module, const VkAllocationCallbacks *allocator)
+{
+    /* First, as another thread may get the same handle as soon as the driver has it back. */
+    struct vulkan_device *device = records_find(handle);
+    process_lock();
+    struct original *original = find_original(device, module);
+    if (original)
+        tdelete(original, &device->originals, compare);
+    process_unlock();
+    if (original)
+        free_original(original);
+    device->next.DestroyShaderModule(handle, module, allocator);
 }

@@ -2,7 +2,33 @@
 
 #include "core/process.h"
 
+#include <stdatomic.h>
+#include <string.h>
+
+union any_record {
+    struct vulkan_instance instance;
+    struct vulkan_device device;
+};
+
 static struct record *records;
+
+/* Without a record no call can be passed on, so one is set aside for when memory runs out. */
+static union any_record spare;
+static atomic_flag is_spare_taken = ATOMIC_FLAG_INIT;
+
+void *record_new(void)
+{
+    void *record = calloc(1, sizeof(union any_record));
+    return record || atomic_flag_test_and_set(&is_spare_taken) ? record : memset(&spare, 0, sizeof(spare));
+}
+
+void record_free(void *record)
+{
+    if (record == &spare)
+        atomic_flag_clear(&is_spare_taken);
+    else
+        free(record);
+}
 
 static const void *table_of(const void *handle)
 {
