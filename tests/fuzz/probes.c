@@ -27,7 +27,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *text = arena_strndup(&arena, (const char *)data, size);
     const char *path = text[0] == ';' ? "fuzz.spvasm" : "fuzz.cl";
     struct reporter reporter = checking_reporter(path);
-    probe_has_header(text);
     const struct probe *probe = probe_parse(&arena, path, text, &reporter);
     require(!probe == (reporter.errors > 0));
     if (probe)
