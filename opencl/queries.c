@@ -1,4 +1,5 @@
 /* The hooks that answer questions: a program reads back what it gave, and not what the driver got. */
+#include "core/chipstar.h"
 #include "opencl/describe.h"
 #include "opencl/records.h"
 #include "opencl/targets.h"
@@ -69,10 +70,11 @@ cl_int hook_clGetDeviceInfo(const struct opencl_entrance *entrance, cl_device_id
                             size_t *param_value_size_ret)
 {
     AUTO_TARGETS struct targets targets = {0};
-    /* chipStar's cache goes by the device's name and the environment, so its plan must exist by then too. */
     if (param_name == CL_DRIVER_VERSION || param_name == CL_DEVICE_NAME)
         targets_of_devices(&targets, &entrance->next, &device, 1);
     const struct plan *plan = targets.plans.count ? targets.plans.items[0] : NULL;
+    if (plan && param_name == CL_DEVICE_NAME)
+        publish_plan_for_chipstar(plan);
     if (param_name != CL_DRIVER_VERSION || !plan || !plan->hash)
         return entrance->next.clGetDeviceInfo(device, param_name, param_value_size, param_value,
                                               param_value_size_ret);

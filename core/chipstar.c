@@ -1,0 +1,19 @@
+#include "core/chipstar.h"
+
+#include "core/environment.h"
+#include "core/settings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void publish_plan_for_chipstar(const struct plan *plan)
+{
+    /* One variable for each kind of device, so that the order in which they are found does not count. */
+    uint64_t device = hash_string(hash_string(0, api_name(plan->device.api)), plan->device.name);
+    char name[32], assignment[64];
+    snprintf(name, sizeof(name), "IGC_SPVMEND_%08" PRIX32, (uint32_t)device);
+    snprintf(assignment, sizeof(assignment), "%s=%016" PRIx64, name, plan->hash);
+    /* An empty plan still has to replace what a mended parent left. */
+    if (plan->hash || setting(name))
+        publish_variable(span_of(assignment), true);
+}
