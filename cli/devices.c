@@ -59,6 +59,17 @@ const struct machine *this_machine(void)
     return &machine;
 }
 
+bool is_machine_device(const struct device *device)
+{
+    list_for_each (found, this_machine()->devices) {
+        struct device chosen = *device;
+        chosen.features = found->device.features;
+        if (device_equal(&chosen, &found->device))
+            return true;
+    }
+    return false;
+}
+
 void warn_of_loader_problems(void)
 {
     const struct machine *machine = this_machine();

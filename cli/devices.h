@@ -24,6 +24,8 @@ struct machine {
 
 /* Looks on the first call. An API with no loader or no driver has no devices. */
 const struct machine *this_machine(void);
+/* Whether it is among them, whatever features a program chose for it. */
+bool is_machine_device(const struct device *device);
 /* Tells of each API whose drivers could not be asked. */
 void warn_of_loader_problems(void);
 /* Such as "llvmpipe (vulkan, lavapipe 22.3.6)". */

@@ -18,11 +18,19 @@ const char *device_tag(const struct device *device, const char *detail)
     return format("%0*x", TAG_LENGTH, (uint32_t)(hash >> 32));
 }
 
-const char *literal_pattern(const char *name)
+static const char *literal_pattern(const char *name)
 {
     AUTO_TEXT struct text pattern = {0};
     add_literal_pattern(&pattern, name);
     return pattern.length ? keep(&pattern).start : NULL;
+}
+
+const char *word_pattern(struct span name)
+{
+    char *pattern = format("%s", name.length ? literal_pattern(format("%.*s", SPAN_ARGS(name))) : "*");
+    for (char *separator; (separator = strpbrk(pattern, WORD_SEPARATORS));)
+        *separator = '?';
+    return pattern;
 }
 
 static const char *exact_version(const struct version *version)

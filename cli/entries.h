@@ -8,7 +8,8 @@
 struct quirk entry_for_device(const char *stem, const char *detail, const struct device *device);
 /* Eight hexadecimal digits that stand for the device and its driver version. */
 const char *device_tag(const struct device *device, const char *detail);
-const char *literal_pattern(const char *name);
+/* A pattern for the `program` or `kernel` key, in whose lists a space or a comma would split the name. */
+const char *word_pattern(struct span name);
 /* Adds "# " and the text, on one line whatever it holds. */
 void add_comment(struct text *file, const char *text);
 /* The first lines of a drop-in. */

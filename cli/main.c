@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak command_doctor
-#pragma weak command_bisect
-#pragma weak command_env
 #pragma weak command_update
 
 static const struct command *const COMMANDS[] = {

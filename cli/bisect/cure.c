@@ -1,0 +1,191 @@
+#include "cli/bisect/cure.h"
+
+#include "cli/bisect/search.h"
+#include "cli/cli.h"
+#include "cli/entries.h"
+
+#include <string.h>
+
+enum {
+    KERNELS_LIMIT = 2000 /* bytes, well within a database line */
+};
+
+struct hunt {
+    struct check *check;
+    struct scene *scene;
+    struct fixes fixes;
+    bool *chosen;
+
+    /* While narrowing one fix: each group is the kernels of one program. */
+    struct fix *narrowed;
+    struct strings groups;
+};
+
+static const char *name_chosen(const struct hunt *hunt, const bool *chosen)
+{
+    AUTO_TEXT struct text names = {0};
+    for (size_t i = 0; i < hunt->fixes.count; i++)
+        if (chosen[i])
+            text_join(&names, ", ", hunt->fixes.items[i].name);
+    return keep(&names).start;
+}
+
+static void add_entries(struct text *file, const struct hunt *hunt, const bool *chosen, bool is_trial)
+{
+    for (size_t i = 0; i < hunt->fixes.count; i++)
+        if (chosen[i])
+            add_fix_entries(file, &hunt->fixes.items[i], hunt->scene, is_trial);
+}
+
+static bool try_entries(struct hunt *hunt, const bool *chosen, const char *label)
+{
+    AUTO_TEXT struct text trial = {0};
+    add_entries(&trial, hunt, chosen, true);
+    return check_passes(hunt->check, label, keep(&trial).start);
+}
+
+static bool passes_with_fixes(void *context, const bool *chosen)
+{
+    return try_entries(context, chosen, format("with %s", name_chosen(context, chosen)));
+}
+
+/* Tries the fixes whose cost is in the range, unless none of them costs `last`. */
+static bool try_costs(struct hunt *hunt, enum cost first, enum cost last)
+{
+    bool has_last = false;
+    for (size_t i = 0; i < hunt->fixes.count; i++) {
+        enum cost cost = hunt->fixes.items[i].cost;
+        hunt->chosen[i] = cost >= first && cost <= last;
+        has_last |= cost == last;
+    }
+    return has_last && passes_with_fixes(hunt, hunt->chosen);
+}
+
+static bool find_passing_set(struct hunt *hunt)
+{
+    for (enum cost cost = 0; cost < COST_COUNT; cost++)
+        if (try_costs(hunt, 0, cost))
+            return true;
+    /* One fix may have spoilt what another cured. */
+    for (enum cost cost = hunt->fixes.count ? hunt->fixes.items[0].cost + 1 : COST_COUNT; cost < COST_COUNT;
+         cost++)
+        if (try_costs(hunt, cost, cost))
+            return true;
+    return false;
+}
+
+/* A check that stops at its first failure shows more code as more of it passes. */
+static bool find_more_fixes(struct hunt *hunt)
+{
+    size_t before = hunt->fixes.count;
+    collect_programs(hunt->check, &hunt->scene->programs);
+    add_journal_devices(&hunt->check->journal, &hunt->scene->devices);
+    list_free(hunt->fixes);
+    hunt->fixes = find_fixes(hunt->scene);
+    hunt->chosen = allocate(hunt->fixes.count + 1, sizeof(bool));
+    return hunt->fixes.count > before;
+}
+
+static size_t choose_groups(struct hunt *hunt, const bool *chosen)
+{
+    AUTO_TEXT struct text patterns = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < hunt->groups.count; i++) {
+        count += chosen[i];
+        for_each_word (kernel, chosen[i] ? hunt->groups.items[i] : "", " ")
+            words_add_once(&patterns, word_pattern(kernel));
+    }
+    /* One name is enough to pick out a program. */
+    if (patterns.length > KERNELS_LIMIT) {
+        text_truncate(&patterns, 0);
+        for (size_t i = 0; i < hunt->groups.count; i++) {
+            const char *kernels = hunt->groups.items[i];
+            if (chosen[i])
+                words_add_once(&patterns, word_pattern(next_word(&kernels, " ")));
+        }
+    }
+    hunt->narrowed->kernels = patterns.length > KERNELS_LIMIT ? NULL : keep(&patterns).start;
+    return count;
+}
+
+static bool passes_with_groups(void *context, const bool *chosen)
+{
+    struct hunt *hunt = context;
+    size_t count = choose_groups(hunt, chosen);
+    return try_entries(
+        hunt, hunt->chosen,
+        format("with %s in %zu of %zu programs", hunt->narrowed->name, count, hunt->groups.count));
+}
+
+static void narrow(struct hunt *hunt, struct fix *fix)
+{
+    bool has_unnamed = false;
+    hunt->narrowed = fix;
+    list_free(hunt->groups);
+    list_for_each (program, hunt->scene->programs) {
+        if (!fix_touches(fix, program))
+            continue;
+        bool is_new = *program->kernels;
+        has_unnamed |= !is_new;
+        list_for_each (group, hunt->groups)
+            is_new &= strcmp(*group, program->kernels) != 0;
+        if (is_new)
+            strings_add(&hunt->groups, program->kernels, NULL);
+    }
+    /* Every shader is called main. */
+    if (!hunt->groups.count || (hunt->groups.count == 1 && strcmp(hunt->groups.items[0], "main") == 0))
+        return;
+
+    bool *chosen = memset(allocate(hunt->groups.count, sizeof(bool)), true, hunt->groups.count);
+    if (has_unnamed && !passes_with_groups(hunt, chosen)) {
+        fix->kernels = NULL;
+        return;
+    }
+    shrink(&(struct search){hunt->groups.count, passes_with_groups, hunt}, chosen);
+    choose_groups(hunt, chosen);
+}
+
+static _Noreturn void give_up(const struct hunt *hunt)
+{
+    if (hunt->fixes.count)
+        say("nothing makes the check pass. Tried: %s",
+            name_chosen(hunt, memset(hunt->chosen, true, hunt->fixes.count)));
+    else
+        say("nothing makes the check pass: no patch or option changes its code");
+    die("no file was written. The fault may be a new one, or the program's own: try the check on another "
+        "device, "
+        "look at its code with `spvmend run --dump DIR`, and write to the driver's makers with `spvmend "
+        "report`");
+}
+
+void find_cure(struct check *check, struct scene *scene, struct text *file, struct text *trial,
+               struct text *finding)
+{
+    struct hunt hunt = {.check = check, .scene = scene};
+    do {
+        if (!find_more_fixes(&hunt))
+            give_up(&hunt);
+    } while (!find_passing_set(&hunt));
+    shrink(&(struct search){hunt.fixes.count, passes_with_fixes, &hunt}, hunt.chosen);
+
+    collect_programs(check, &scene->programs);
+    for (size_t i = 0; i < hunt.fixes.count; i++) {
+        struct fix *fix = &hunt.fixes.items[i];
+        if (!hunt.chosen[i])
+            continue;
+        /* A variable holds for the whole process. */
+        if (fix->cost != COST_VARIABLE)
+            narrow(&hunt, fix);
+        text_printf(finding, "The check needs %s%s%s.\n", fix->name,
+                    fix->kernels ? " in the code that has " : "", fix->kernels ? fix->kernels : "");
+        if (fix->cost == COST_NO_OPTIMIZATION)
+            text_add(finding, "That can make those kernels several times slower.\n");
+        if (fix->cost == COST_CHANGED_RESULTS)
+            text_add(finding,
+                     "That patch can change correct results, so the entry is limited to this program.\n");
+    }
+    add_entries(file, &hunt, hunt.chosen, false);
+    add_entries(trial, &hunt, hunt.chosen, true);
+    list_free(hunt.fixes);
+    list_free(hunt.groups);
+}

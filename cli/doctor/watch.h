@@ -1,0 +1,18 @@
+/* Runs the user's command, and sees what it loads and whether its code reaches us. */
+#pragma once
+
+#include "cli/child.h"
+#include "cli/journal.h"
+
+struct watch {
+    int status;                                      /* as a shell gives it */
+    struct strings libraries;                        /* loaders, drivers and clients that matter here */
+    struct text entrances, kernels, quirks, patches; /* words */
+    struct device_list devices;
+    size_t programs, binaries;
+    const char *advice;
+};
+
+/* The command's stdout goes to our stderr. */
+void watch_command(struct watch *watch, char *const *command);
+void watch_free(struct watch *watch);
