@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    KERNELS_LIMIT = 2000 /* bytes, well within a database line */
+    KERNELS_LIMIT = 4000 /* bytes, to fit a database line */
 };
 
 struct hunt {
@@ -86,24 +86,35 @@ static bool find_more_fixes(struct hunt *hunt)
     return hunt->fixes.count > before;
 }
 
+static bool is_in_other_group(const struct hunt *hunt, size_t group, struct span kernel)
+{
+    const char *name = format("%.*s", SPAN_ARGS(kernel));
+    for (size_t i = 0; i < hunt->groups.count; i++)
+        if (i != group && words_contain(hunt->groups.items[i], name))
+            return true;
+    return false;
+}
+
+/* One name is enough to pick out a program, and a few more tell the user which it is. */
+static void add_group_patterns(struct text *patterns, const struct hunt *hunt, size_t group)
+{
+    size_t count = 0;
+    const char *kernels = hunt->groups.items[group];
+    for_each_word (kernel, kernels, " ")
+        if ((!count || patterns->length < KERNELS_LIMIT / 4) && !is_in_other_group(hunt, group, kernel) &&
+            ++count)
+            words_add_once(patterns, word_pattern(kernel));
+    if (!count)
+        words_add_once(patterns, word_pattern(next_word(&kernels, " ")));
+}
+
 static size_t choose_groups(struct hunt *hunt, const bool *chosen)
 {
     AUTO_TEXT struct text patterns = {0};
     size_t count = 0;
-    for (size_t i = 0; i < hunt->groups.count; i++) {
-        count += chosen[i];
-        for_each_word (kernel, chosen[i] ? hunt->groups.items[i] : "", " ")
-            words_add_once(&patterns, word_pattern(kernel));
-    }
-    /* One name is enough to pick out a program. */
-    if (patterns.length > KERNELS_LIMIT) {
-        text_truncate(&patterns, 0);
-        for (size_t i = 0; i < hunt->groups.count; i++) {
-            const char *kernels = hunt->groups.items[i];
-            if (chosen[i])
-                words_add_once(&patterns, word_pattern(next_word(&kernels, " ")));
-        }
-    }
+    for (size_t i = 0; i < hunt->groups.count; i++)
+        if (chosen[i] && ++count)
+            add_group_patterns(&patterns, hunt, i);
     hunt->narrowed->kernels = patterns.length > KERNELS_LIMIT ? NULL : keep(&patterns).start;
     return count;
 }

@@ -1,0 +1,145 @@
+"""`spvmend probe`: the shipped probes on every driver, its verdicts, and --save."""
+
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+
+from faults import HALVES_RIGHT, HALVES_WRONG, run_halves
+from harness import DRIVERS, INTEL_CPU, LAVAPIPE_22, LAVAPIPE_26, POCL_3, ROOT, SPVMEND, spvmend
+
+
+def probe(driver, *arguments):
+    done = spvmend("probe", "--json", "--timeout", 600, *arguments, env=driver.env, check=False, timeout=3000)
+    return done.returncode, json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("driver", DRIVERS, ids=str)
+def test_shipped_fixes_hold_alone_and_all_together(driver, config_folder):
+    listing = json.loads(spvmend("list", "--json").stdout)
+    patches = " ".join(patch["name"] for patch in listing["patches"] if not patch["changes_results"])
+    probes = " ".join(sorted({name for quirk in listing["quirks"] for name in quirk["probe"].split()}))
+    assert "signed-mod" in patches
+    (config_folder / "all.db").write_text(f"[quirk together]\ndefault = off\npatch = {patches}\nprobe = {probes}\n")
+
+    _, rows = probe(driver)
+    alone = [row for row in rows if row["quirk"] != "together"]
+    assert [row for row in alone if row["verdict"] in ("not-fixed", "broken-by-fix")] == []
+    assert [row for row in rows if row["verdict"] == "broken-by-fix"] == []
+    fixed = {row["probe"] for row in alone if row["verdict"] == "fixed"}
+    assert fixed or driver is INTEL_CPU
+    # Each fault that shows here has a quirk for this very driver.
+    assert fixed == {row["probe"] for row in alone if row["verdict"] == "fixed" and row["state"] != "other-device"}
+
+
+def test_no_driver_is_no_error():
+    assert json.loads(spvmend("probe", "--json").stdout) == []
+    assert "No device" in spvmend("probe").stdout
+
+
+def add_probe(folder, name, body, right=1, header=""):
+    (folder / f"{name}.cl").write_text(f"// input = 0\n// right = {right}\n{header}kernel void k(global int *w) {{ {body} }}\n")
+
+
+def test_each_verdict_and_a_crash_or_hang_costs_one_row(config_folder):
+    add_probe(config_folder, "cured", "\n#ifdef CURE\nw[0] = 1;\n#endif\n")
+    add_probe(config_folder, "spoilt", "\n#ifndef CURE\nw[0] = 1;\n#endif\n")
+    add_probe(config_folder, "crashing", "*(global volatile int *)(ulong)(w[0] + 8) = 1;")
+    add_probe(config_folder, "fine", "w[0] = 1;")
+    add_probe(config_folder, "unfit", "w[0] = 1;", header="// needs = spirv\n")
+    add_probe(config_folder, "hanging", "while (!*(volatile global int *)w) {}")
+    (config_folder / "a.db").write_text(
+        "[quirk mine]\ndriver = rocm\noption = -DCURE\nprobe = cured spoilt crashing fine unfit\n"
+        "[quirk slow]\noption = -DCURE\nprobe = hanging\n"
+    )
+    status, rows = probe(POCL_3, "mine")
+    assert status == 1
+    assert [row["verdict"] for row in rows] == ["fixed", "broken-by-fix", "not-fixed", "not-affected", "skipped"]
+    assert (rows[0]["right"], rows[0]["bare"], rows[0]["mended"], rows[0]["state"]) == ("1", "0", "1", "other-device")
+    assert "crashed" in rows[2]["bare"] and "lacks spirv" in rows[4]["note"]
+    status, (row,) = probe(POCL_3, "--timeout", 2, "slow")
+    assert (status, row["verdict"], row["bare"]) == (1, "not-fixed", "it was stopped after 2 s")
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        ("// input = 1 x\n// right = 1", ":1: 'x' is not a value"),
+        ("// input = 4294967296\n// right = 1", ":1: '4294967296' is not a value"),
+        ("// input = 0*9999999\n// right = 1", ":1: the buffer is larger than the limit"),
+        ("// input = 1\n// right = 1 2", ":1: right is longer"),
+        ("// input = 1\n// rigth = 1", ":2: unknown key 'rigth'"),
+        ("// input = 1\n// right = 1\n// needs = int128", ":3: 'int128' is not one of the features"),
+    ],
+)
+def test_check_finds_errors_in_probes(tmp_path, header, message):
+    (tmp_path / "p.cl").write_text(f"{header}\nkernel void k(global int *w) {{}}\n")
+    assert f"p.cl{message}" in spvmend("check", tmp_path / "p.cl", check=False).stderr
+
+
+def test_a_terminal_gets_progress():
+    reader, terminal = pty.openpty()
+    env = os.environ | LAVAPIPE_22.env
+    done = subprocess.run([SPVMEND, "probe", "unpack-half"], env=env, stderr=terminal, stdout=subprocess.PIPE, text=True)
+    assert "Probing: 1 of" in os.read(reader, 4096).decode()
+    assert "fixed          lavapipe-unpack-half" in done.stdout
+
+
+@pytest.fixture
+def small_database(config_folder):
+    """Replaces the shipped quirks with the given ones, so that a whole run is short."""
+    shipped = json.loads(spvmend("list", "--json").stdout)["quirks"]
+    (config_folder / "0.db").write_text("".join(f"[quirk {quirk['id']}]\ndefault = off\n" for quirk in shipped))
+    return lambda entries: (config_folder / "1.db").write_text(entries)
+
+
+FIX = "patch = split-unpack-half\nprobe = unpack-half\n"
+
+
+def saved(folder):
+    return "".join(path.read_text() for path in folder.glob("probed-*.db"))
+
+
+def test_save_covers_a_driver_version_that_no_quirk_knows(config_folder, small_database):
+    small_database(f"[quirk old]\ndriver-version = <20\nmodule-has = OpExtInst\n{FIX}")
+    assert list(run_halves().values) == HALVES_WRONG
+    assert "probe --save" in spvmend("probe", env=LAVAPIPE_22.env).stdout
+    assert saved(config_folder) == ""
+
+    spvmend("probe", "--save", env=LAVAPIPE_22.env)
+    first = saved(config_folder)
+    assert list(run_halves().values) == HALVES_RIGHT
+    assert "module-has     = OpExtInst" in first and "driver-version = =22.3." in first
+    assert "applies" not in spvmend("list", env=LAVAPIPE_26.env).stdout.split("\nOn ")[1].replace("no quirk applies", "")
+    spvmend("check", config_folder)
+    spvmend("probe", "--save", env=LAVAPIPE_22.env)
+    assert saved(config_folder) == first
+
+
+def test_save_never_turns_on_what_is_off_or_changes_results(config_folder, small_database):
+    rule = (ROOT / "patches/split-unpack-half.rule").read_text()
+    (config_folder / "risky.rule").write_text(f"changes-results = yes\n{rule}")
+    small_database(
+        f"[quirk shy]\ndriver = radv\ndefault = off\n{FIX}[quirk bold]\ndriver = radv\npatch = risky\nprobe = unpack-half\n"
+    )
+    _, rows = probe(LAVAPIPE_22, "--save")
+    assert {row["verdict"] for row in rows} == {"fixed"} and "[quirk" not in saved(config_folder)
+    assert list(run_halves().values) == HALVES_WRONG
+
+
+def test_save_turns_off_only_reproduced_quirks_and_only_on_that_device(config_folder, small_database):
+    small_database(f"[quirk seen]\nevidence = reproduced\n{FIX}[quirk heard]\nevidence = reported\n{FIX}")
+    probe(LAVAPIPE_26, "--save")
+    assert {row["quirk"]: row["state"] for row in probe(LAVAPIPE_26)[1]} == {"seen": "disabled", "heard": "on"}
+    assert run_halves().quirks == {"seen", "heard"}
+
+
+def test_a_new_fix_is_text_in_the_users_folder(config_folder, small_database):
+    (config_folder / "my-halves.rule").write_text((ROOT / "patches/split-unpack-half.rule").read_text())
+    (config_folder / "my-halves.spvasm").write_text((ROOT / "probes/unpack-half.spvasm").read_text())
+    assert list(run_halves().values) == HALVES_WRONG
+    small_database("[quirk mine]\ndriver = lavapipe\npatch = my-halves\nprobe = my-halves\n")
+    assert [row["verdict"] for row in probe(LAVAPIPE_22)[1]] == ["fixed"]
+    assert list(run_halves().values) == HALVES_RIGHT
