@@ -8,10 +8,11 @@
  *
  * Nothing in it needs the other lanes, so it is safe in any control flow. */
 #include "patches/pass.h"
+#include "spirv/builtins.h"
 
 struct splitter {
     struct spv_builder *b;
-    spv_id builtins[2]; /* the lane and the subgroup's size; 0 until they are needed */
+    spv_id lane, size;  /* built-in variables; 0 until they are needed */
     spv_id *last_piece; /* for each label's slot: the block that now ends as that one did, or 0 */
 };
 
@@ -47,20 +48,6 @@ static bool needs_flat_inputs(struct spv_builder *b)
     return has_fragment;
 }
 
-static spv_id find_or_add_builtin(struct spv_builder *b, uint32_t builtin, bool is_flat)
-{
-    spv_id variable = spv_find_builtin(b, builtin);
-    if (!variable) {
-        spv_id pointer = spv_pointer_type(b, SpvStorageClassInput, spv_uint_type(b, 1));
-        variable = spv_insert(b, spv_section(b, SPV_SECTION_GLOBALS), SpvOpVariable, pointer, 0,
-                              SPV_WORDS(SpvStorageClassInput));
-        spv_decorate(b, variable, SpvDecorationBuiltIn, builtin);
-    }
-    if (is_flat && !spv_is_decorated(b, variable, SpvDecorationFlat))
-        spv_decorate(b, variable, SpvDecorationFlat);
-    return variable;
-}
-
 static void declare_builtins(struct splitter *s)
 {
     struct spv_builder *b = s->b;
@@ -71,27 +58,20 @@ static void declare_builtins(struct splitter *s)
         spv_add_capability(b, SpvCapabilityGroupNonUniform);
         b->version = b->version < SPV_VERSION_WORD(1, 3) ? SPV_VERSION_WORD(1, 3) : b->version;
     }
-    s->builtins[0] = find_or_add_builtin(b, SpvBuiltInSubgroupLocalInvocationId, is_flat);
-    s->builtins[1] =
-        find_or_add_builtin(b, is_kernel ? SpvBuiltInSubgroupMaxSize : SpvBuiltInSubgroupSize, is_flat);
-    if (b->version >= SPV_VERSION_WORD(1, 4) ||
-        (spv_storage_class(b, s->builtins[0]) == SpvStorageClassInput &&
-         spv_storage_class(b, s->builtins[1]) == SpvStorageClassInput))
-        spv_add_to_interfaces(b, s->builtins, COUNT_OF(s->builtins));
-}
-
-static spv_id load_builtin(struct spv_builder *b, spv_id variable)
-{
-    spv_id type = spv_pointee_type(b, variable);
-    spv_id value = spv_emit(b, SpvOpLoad, type, variable);
-    return spv_shape_of(b, type).bits == 32 ? value : spv_emit(b, SpvOpUConvert, spv_uint_type(b, 1), value);
+    s->lane = spv_builtin_variable(b, SpvBuiltInSubgroupLocalInvocationId);
+    s->size = spv_builtin_variable(b, is_kernel ? SpvBuiltInSubgroupMaxSize : SpvBuiltInSubgroupSize);
+    spv_id variables[] = {s->lane, s->size};
+    for (size_t i = 0; is_flat && i < COUNT_OF(variables); i++)
+        if (!spv_is_decorated(b, variables[i], SpvDecorationFlat))
+            spv_decorate(b, variables[i], SpvDecorationFlat);
+    spv_list_builtins(b, variables, COUNT_OF(variables));
 }
 
 /* Ends the block `from` at the atomic, and returns the label of the block in which the code goes on. */
 static spv_id split_at(struct splitter *s, struct spv_inst atomic, spv_id from)
 {
     struct spv_builder *b = s->b;
-    if (!s->builtins[0])
+    if (!s->lane)
         declare_builtins(s);
     bool is_structured = !b->module->is_kernel;
     spv_id uint = spv_uint_type(b, 1), boolean = spv_bool_like(b, uint), type = spv_result_type(atomic);
@@ -99,15 +79,15 @@ static spv_id split_at(struct splitter *s, struct spv_inst atomic, spv_id from)
     spv_id latch = spv_new_id(b), after = spv_new_id(b), next_turn = spv_new_id(b);
 
     b->cursor = spv_before(b, atomic);
-    spv_id lane = load_builtin(b, s->builtins[0]);
-    spv_id size = load_builtin(b, s->builtins[1]);
+    spv_id lane = spv_load_builtin(b, s->lane);
+    spv_id size = spv_load_builtin(b, s->size);
     spv_emit(b, SpvOpBranch, 0, header);
 
     spv_emit_label(b, header);
     spv_id turn = spv_emit(b, SpvOpPhi, uint, spv_uint(b, 0), from, next_turn, latch);
     spv_id so_far = spv_emit(b, SpvOpPhi, type, spv_splat(b, type, 0), from, spv_result(atomic), latch);
-    if (is_structured)
-        spv_emit(b, SpvOpLoopMerge, 0, after, latch, SpvLoopControlDontUnrollMask);
+    /* In a kernel this is only a hint. Without it, Intel's compiler makes 32 copies of the atomic. */
+    spv_emit(b, SpvOpLoopMerge, 0, after, latch, SpvLoopControlDontUnrollMask);
     spv_emit(b, SpvOpBranch, 0, test);
 
     spv_emit_label(b, test);

@@ -1,0 +1,215 @@
+/* Keeps LLVM's `fneg` out of kernels with barriers. The optimiser also makes it from x * -1, -0 - x and a
+ * flip of the sign bit, so those constants get multiplied by a 1 that it cannot know. Every bit stays as it
+ * was.
+ *
+ * The 1 comes from the number of dimensions, which is free to hoist out of a loop. A volatile 1, as a rule
+ * would make it, doubles the time of a loop that negates. */
+#include "patches/pass.h"
+#include "spirv/builtins.h"
+
+#include <spirv/unified1/OpenCL.std.h>
+
+struct hider {
+    struct spv_builder *b;
+    spv_id dimensions; /* the built-in variable; 0 until it is needed */
+};
+
+/* Work-group functions and copies have barriers inside. So may the modules that this one is linked with. */
+static bool may_meet_barrier(const struct spv_module *module)
+{
+    for (uint32_t opcode = SpvOpGroupAsyncCopy; opcode <= SpvOpGroupSMax; opcode++)
+        if (spv_has_opcode(module, opcode))
+            return true;
+    if (spv_has_opcode(module, SpvOpControlBarrier) || !spv_has_opcode(module, SpvOpEntryPoint))
+        return true;
+
+    /* Imported functions come first, and have no body. */
+    spv_for_each_in (inst, spv_functions(module), spv_end(module))
+        if (spv_opcode(inst) == SpvOpLabel || spv_opcode(inst) == SpvOpFunctionEnd)
+            return spv_opcode(inst) == SpvOpFunctionEnd;
+    return false;
+}
+
+static bool applies(const struct spv_module *module)
+{
+    return module->is_kernel && spv_has_opcode(module, SpvOpTypeFloat) && may_meet_barrier(module);
+}
+
+static bool is_float_wide(struct spv_shape shape)
+{
+    return shape.bits == 16 || shape.bits == 32 || shape.bits == 64;
+}
+
+static uint64_t sign_bit(struct spv_shape shape)
+{
+    return UINT64_C(1) << (shape.bits - 1);
+}
+
+static spv_id integer_type_like(struct spv_builder *b, struct spv_shape shape)
+{
+    return spv_type(b, (struct spv_shape){SPV_INT, shape.bits, shape.lanes, false});
+}
+
+/* The sign bit alone, which is also -0.0, or -1.0. */
+static bool is_negating_splat(struct spv_builder *b, spv_id value)
+{
+    uint64_t bits;
+    struct spv_shape shape = spv_shape_of(b, spv_type_of(b, value));
+    if (!is_float_wide(shape) || !spv_is_splat(b, value, &bits))
+        return false;
+    uint64_t minus_one = shape.bits == 16 ? 0xbc00 : shape.bits == 32 ? 0xbf800000 : 0xbff0000000000000;
+    return bits == sign_bit(shape) || (shape.kind == SPV_FLOAT && bits == minus_one);
+}
+
+static bool can_negate(struct spv_builder *b, struct spv_inst user, uint32_t index)
+{
+    spv_id value = spv_arg(user, index);
+    struct spv_inst def = spv_def(b, value);
+    struct spv_shape shape = spv_shape_of(b, spv_result_type(def));
+    if (!is_float_wide(shape))
+        return false;
+    /* With fast math, 0 - x is a negation too. */
+    if (spv_opcode(user) == SpvOpFSub && index == 0 && spv_is_splat_of(b, value, 0))
+        return true;
+    /* As in `int sign = -1`, which is converted later. */
+    if ((spv_opcode(user) == SpvOpStore || spv_opcode(user) == SpvOpFunctionCall) &&
+        spv_has_opcode(b->module, SpvOpConvertSToF) && shape.kind == SPV_INT &&
+        spv_is_splat_of(b, value, spv_low_bits(UINT64_MAX, shape.bits)))
+        return true;
+    for (uint32_t i = 0; spv_opcode(def) == SpvOpConstantComposite && i < spv_arg_count(def); i++)
+        if (i < SPV_MAX_LANES && is_negating_splat(b, spv_arg(def, i)))
+            return true;
+    return spv_opcode(def) == SpvOpConstant && is_negating_splat(b, value);
+}
+
+static spv_id emit_unknown_one(struct hider *h, struct spv_shape shape)
+{
+    struct spv_builder *b = h->b;
+    if (!h->dimensions) {
+        h->dimensions = spv_builtin_variable(b, SpvBuiltInWorkDim);
+        spv_list_builtins(b, &h->dimensions, 1);
+    }
+    spv_id uint = spv_uint_type(b, 1), dimensions = spv_load_builtin(b, h->dimensions);
+    spv_id four_to_six = spv_emit(b, SpvOpIAdd, uint, dimensions, spv_uint(b, 3));
+    spv_id one = spv_emit(b, SpvOpShiftRightLogical, uint, four_to_six, spv_uint(b, 2));
+    if (shape.bits != 32)
+        one = spv_emit(b, SpvOpUConvert, spv_type(b, (struct spv_shape){SPV_INT, shape.bits, 1, false}), one);
+    if (shape.lanes == 1)
+        return one;
+
+    spv_id ones[SPV_MAX_LANES];
+    for (size_t i = 0; i < COUNT_OF(ones); i++)
+        ones[i] = one;
+    return spv_insert(b, b->cursor, SpvOpCompositeConstruct, integer_type_like(b, shape), 0, ones,
+                      shape.lanes);
+}
+
+static spv_id emit_hidden(struct hider *h, spv_id constant)
+{
+    struct spv_builder *b = h->b;
+    spv_id type = spv_type_of(b, constant);
+    struct spv_shape shape = spv_shape_of(b, type);
+    spv_id one = emit_unknown_one(h, shape), integer = integer_type_like(b, shape);
+    if (shape.kind == SPV_INT)
+        return spv_emit(b, SpvOpIMul, type, constant, one);
+    spv_id bits = spv_emit(b, SpvOpBitcast, integer, constant);
+    spv_id hidden = spv_emit(b, SpvOpIMul, integer, bits, one);
+    return spv_emit(b, SpvOpBitcast, type, hidden);
+}
+
+static void flip_hidden_sign(struct hider *h, struct spv_inst negate)
+{
+    struct spv_builder *b = h->b;
+    struct spv_shape shape = spv_shape_of(b, spv_result_type(negate));
+    if (!is_float_wide(shape))
+        return;
+    b->cursor = spv_before(b, negate);
+    spv_id integer = integer_type_like(b, shape);
+    spv_id sign = emit_hidden(h, spv_splat(b, integer, sign_bit(shape)));
+    spv_id bits = spv_emit(b, SpvOpBitcast, integer, spv_arg(negate, 0));
+    spv_id flipped = spv_emit(b, SpvOpBitwiseXor, integer, bits, sign);
+    spv_undecorate(b, spv_result(negate), SpvDecorationFPFastMathMode);
+    spv_replace(b, negate, SpvOpBitcast, flipped);
+}
+
+/* Hides the constants among the arguments from `first` to before `end`. */
+static void hide_constants(struct hider *h, struct spv_inst inst, uint32_t first, uint32_t end)
+{
+    struct spv_builder *b = h->b;
+    uint32_t count = spv_arg_count(inst), *args = NULL;
+    for (uint32_t i = first; i < end && i < count; i++) {
+        if (!can_negate(b, inst, i))
+            continue;
+        if (!args && !(args = arena_copy(&b->arena, spv_args(inst), count * sizeof(uint32_t)))) {
+            spv_fail_memory(b);
+            return;
+        }
+        b->cursor = spv_before(b, inst);
+        args[i] = emit_hidden(h, args[i]);
+    }
+    if (args)
+        spv_replace_words(b, inst, spv_opcode(inst), args, count);
+}
+
+static bool takes_a_sign_or_factor(struct spv_builder *b, struct spv_inst call)
+{
+    uint32_t which = spv_arg(call, 1);
+    return (which == OpenCLstd_Copysign || which == OpenCLstd_Fma || which == OpenCLstd_Mad) &&
+           spv_set_of(b, call) == SPV_SET_OPENCL;
+}
+
+static bool has_body(struct spv_builder *b, spv_id function)
+{
+    struct spv_inst def = spv_def(b, function);
+    return spv_opcode(def) == SpvOpFunction && spv_exists(spv_entry_label(b, def));
+}
+
+static void hide_in(struct hider *h, struct spv_inst inst)
+{
+    switch (spv_opcode(inst)) {
+    case SpvOpFNegate:
+        flip_hidden_sign(h, inst);
+        break;
+    case SpvOpExtInst:
+        if (takes_a_sign_or_factor(h->b, inst))
+            hide_constants(h, inst, 2, UINT32_MAX);
+        break;
+    case SpvOpFSub:
+    case SpvOpFMul:
+    case SpvOpFDiv:
+    case SpvOpVectorTimesScalar:
+    case SpvOpIAdd:
+    case SpvOpISub:
+    case SpvOpBitwiseOr:
+    case SpvOpBitwiseXor:
+    /* Through these, a constant reaches its use once the driver has optimised. */
+    case SpvOpStore:
+    case SpvOpCompositeInsert:
+        hide_constants(h, inst, 0, 2);
+        break;
+    case SpvOpSelect:
+    case SpvOpCompositeConstruct:
+        hide_constants(h, inst, 0, UINT32_MAX);
+        break;
+    case SpvOpFunctionCall:
+        /* An import may be one of the driver's own functions, which can demand a constant. */
+        if (has_body(h->b, spv_arg(inst, 0)))
+            hide_constants(h, inst, 1, UINT32_MAX);
+        break;
+    default:
+        break;
+    }
+}
+
+static void hide_negation(struct spv_builder *b)
+{
+    struct hider h = {.b = b};
+    spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
+        hide_in(&h, inst);
+}
+
+const struct pass pass_hide_negation = {
+    .summary = "Hide float negations from the optimiser, in kernels with barriers",
+    .applies = applies,
+    .run = hide_negation,
+};
