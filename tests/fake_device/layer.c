@@ -90,8 +90,8 @@ static cl_int compile_program(cl_program program, cl_uint device_count, const cl
 {
     AUTO_TEXT struct text kept = {0};
     options = take_options("compile", options, &kept);
-    return next->clCompileProgram(program, device_count, devices, options, header_count, headers, names, notify,
-                                  data);
+    return next->clCompileProgram(program, device_count, devices, options, header_count, headers, names,
+                                  notify, data);
 }
 
 static cl_program link_program(cl_context context, cl_uint device_count, const cl_device_id *devices,
