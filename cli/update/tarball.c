@@ -79,13 +79,17 @@ static void read_entry(struct bundle *bundle, struct archive *archive, struct ar
 /* Most archives have all their files in one folder. */
 static void strip_top_folder(struct bundle *bundle)
 {
-    const char *top = NULL;
+    const struct bundle_file *database = NULL;
     list_for_each (file, bundle->files)
-        if (strcmp(base_name(file->name), MAIN_DATABASE) == 0 && (!top || strlen(file->name) < strlen(top)))
-            top = file->name;
-    size_t length = top ? strlen(top) - strlen(MAIN_DATABASE) : 0;
+        if (strcmp(base_name(file->name), MAIN_DATABASE) == 0 &&
+            (!database || strlen(file->name) < strlen(database->name)))
+            database = file;
+    if (!database)
+        return;
+    const char *top = database->name;
+    size_t length = strlen(top) - strlen(MAIN_DATABASE);
     list_for_each (file, bundle->files) {
-        if (length && strncmp(file->name, top, length) != 0)
+        if (strncmp(file->name, top, length) != 0)
             bundle_refuse(bundle, file->name, "is outside the folder that holds " MAIN_DATABASE);
         file->name += length;
     }

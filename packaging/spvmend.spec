@@ -1,0 +1,84 @@
+Name:           spvmend
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        Work around faults in OpenCL and Vulkan drivers
+# inih is linked in.
+License:        MIT AND BSD-3-Clause
+Source0:        %{name}-%{version}.tar.xz
+
+BuildRequires:  cmake >= 3.20
+BuildRequires:  gcc
+BuildRequires:  gcc-c++
+BuildRequires:  make
+BuildRequires:  python3
+BuildRequires:  pkgconfig(libarchive)
+BuildRequires:  pkgconfig(OpenCL)
+BuildRequires:  pkgconfig(SPIRV-Headers)
+BuildRequires:  pkgconfig(SPIRV-Tools)
+BuildRequires:  pkgconfig(vulkan)
+# With libinih.a, as the layers may need no library but libc.
+BuildRequires:  pkgconfig(inih)
+Requires:       %{name}-data >= %{version}
+
+# The layers are opened by path, and are no libraries for others to link.
+%global __provides_exclude_from ^%{_libdir}/%{name}/
+
+%description
+spvmend sits between a compute program and its driver. It knows which driver
+has which fault, and changes the program's SPIR-V, source or build options so
+that the fault is not triggered. The program itself needs no change.
+
+Once it is installed, Vulkan programs are mended with no variable set. So are
+OpenCL programs whose loader reads /etc/OpenCL/layers; for others, see
+"spvmend env".
+
+%package data
+Summary:        Database of OpenCL and Vulkan driver faults for spvmend
+License:        MIT
+BuildArch:      noarch
+
+%description data
+The quirk database, the rules and preludes that mend code, and the probes that
+show each fault. It can be upgraded on its own.
+
+%prep
+%autosetup
+
+# Plain cmake, as distributions disagree on what their cmake macros do.
+%build
+%set_build_flags
+cmake -S . -B build -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_INSTALL_LIBDIR=%{_lib}
+cmake --build build %{?_smp_mflags}
+
+%install
+DESTDIR=%{buildroot} cmake --install build
+mkdir -p %{buildroot}%{_sysconfdir}/OpenCL/layers
+echo %{_libdir}/%{name}/libspvmend-opencl-layer.so >%{buildroot}%{_sysconfdir}/OpenCL/layers/%{name}.lay
+
+%check
+build/bin/spvmend check %{buildroot}%{_datadir}/%{name}
+
+# What `spvmend update --system` installed.
+%postun
+if [ "$1" -eq 0 ]; then
+    rm -rf /var/lib/spvmend
+fi
+
+%files
+%license LICENSE
+%{_bindir}/%{name}
+%{_libdir}/%{name}/
+%dir %{_sysconfdir}/OpenCL
+%dir %{_sysconfdir}/OpenCL/layers
+%{_sysconfdir}/OpenCL/layers/%{name}.lay
+%dir %{_datadir}/vulkan
+%dir %{_datadir}/vulkan/implicit_layer.d
+%{_datadir}/vulkan/implicit_layer.d/*
+
+%files data
+%license LICENSE
+%{_datadir}/%{name}/
+
+%changelog
+* Fri Dec 25 2026 The spvmend developers <developers@spvmend.invalid> - 0.1.0-1
+- First release.
