@@ -11,6 +11,7 @@ BuildRequires:  gcc
 BuildRequires:  gcc-c++
 BuildRequires:  make
 BuildRequires:  python3
+BuildRequires:  pkgconfig(level-zero)
 BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(OpenCL)
 BuildRequires:  pkgconfig(SPIRV-Headers)
