@@ -4,7 +4,13 @@
 
 struct scanner {
     const char *at, *end;
+    bool in_directive;
 };
+
+static struct scanner scan(struct span source)
+{
+    return (struct scanner){.at = source.start, .end = source.start + source.length};
+}
 
 static bool take(struct scanner *s, const char *text)
 {
@@ -25,7 +31,7 @@ static void skip_until(struct scanner *s, char closing)
     while (s->at < s->end && *s->at != closing && *s->at != '\n' && *s->at != '\r')
         if (!take_splice(s))
             s->at += *s->at == '\\' && closing != '\n' && s->end - s->at > 1 ? 2 : 1;
-    s->at += s->at < s->end;
+    s->at += s->at < s->end && closing != '\n' && *s->at == closing;
 }
 
 /* An identifier, a number, "##" or one other character, outside comments and literals. Empty at the end. */
@@ -38,7 +44,10 @@ static struct span next_token(struct scanner *s)
                 s->at++;
             return (struct span){start, (size_t)(s->at - start)};
         }
+        if (take_splice(s))
+            continue;
         if ((unsigned char)*start <= ' ') {
+            s->in_directive &= *start != '\n' && *start != '\r';
             s->at++;
         } else if (take(s, "/*")) {
             const char *close = memmem(s->at, (size_t)(s->end - s->at), "*/", 2);
@@ -48,6 +57,7 @@ static struct span next_token(struct scanner *s)
         } else if (take(s, "\"") || take(s, "'")) {
             skip_until(s, *start);
         } else {
+            s->in_directive |= *start == '#';
             s->at += !take(s, "##");
             return (struct span){start, (size_t)(s->at - start)};
         }
@@ -86,7 +96,7 @@ enum source_use source_uses(struct span source, const struct prelude *prelude)
      */
     uint64_t defined[512] = {0};
     enum source_use use = SOURCE_CANNOT_USE;
-    struct scanner s = {source.start, source.start + source.length};
+    struct scanner s = scan(source);
     struct span previous = span_of("");
     for (struct span token; (token = next_token(&s)).length; previous = token) {
         if (token_is(token, "##") || goes_on(s, token) || prelude_redefines(prelude, token) ||
@@ -121,7 +131,7 @@ bool options_use(const char *options, const struct prelude *prelude)
 
 void source_add_kernels(struct span source, struct text *kernels)
 {
-    struct scanner s = {source.start, source.start + source.length};
+    struct scanner s = scan(source);
     bool in_kernel_head = false;
     unsigned brackets = 0;
     struct span previous = span_of("");
@@ -142,5 +152,94 @@ void source_add_kernels(struct span source, struct text *kernels)
         } else if (strchr(";{#", token.start[0])) {
             in_kernel_head = false;
         }
+    }
+}
+
+static bool has_token(struct span source, const char *text)
+{
+    struct scanner s = scan(source);
+    for (struct span token; (token = next_token(&s)).length;)
+        if (token_is(token, text))
+            return true;
+    return false;
+}
+
+/* Where a token stands. */
+struct place {
+    struct span previous, before_previous;
+    unsigned brackets, conditions;
+};
+
+static void pass_token(struct place *place, struct span token, bool in_directive)
+{
+    if (token_is(place->previous, "#")) {
+        place->conditions += token_is(token, "if") || token_is(token, "ifdef") || token_is(token, "ifndef");
+        place->conditions -= place->conditions && token_is(token, "endif");
+    } else if (!in_directive) {
+        place->brackets += token_is(token, "(") || token_is(token, "{");
+        place->brackets -= place->brackets && (token_is(token, ")") || token_is(token, "}"));
+    }
+    place->before_previous = place->previous;
+    place->previous = token;
+}
+
+static bool asks_if_macro(const struct place *place)
+{
+    return token_is(place->previous, "ifdef") || token_is(place->previous, "ifndef") ||
+           token_is(token_is(place->previous, "(") ? place->before_previous : place->previous, "defined");
+}
+
+/* At file scope, and not under a condition, which may hide the host's version of a built-in. */
+static bool surely_declares(const struct place *place)
+{
+    return !place->brackets && !place->conditions && is_identifier_char(place->previous.start[0]) &&
+           !token_is(place->previous, "return") && !token_is(place->previous, "else");
+}
+
+static void keep_name(struct text *mended, struct span name, struct text *kept)
+{
+    for_each_word (word, kept->data, " ")
+        if (word.length == name.length && memcmp(word.start, name.start, name.length) == 0)
+            return;
+    text_printf(kept, "%.*s ", SPAN_ARGS(name));
+    prelude_leave_name(mended, name);
+}
+
+void source_keep_own_names(struct span source, const struct prelude *prelude, struct text *mended)
+{
+    if (!prelude->define)
+        return;
+    /* The host asks for a kernel by name. */
+    AUTO_TEXT struct text kernels = {0}, kept = {0};
+    source_add_kernels(source, &kernels);
+    for_each_word (name, kernels.data, " ")
+        if (prelude_redefines(prelude, name))
+            keep_name(mended, name, &kept);
+
+    /* The program's own overloads get the new name too, and so stay beside the built-in's. */
+    bool has_overloads = has_token(source, "overloadable") || has_token(source, "__overloadable__");
+    bool has_macro = false;
+    struct scanner s = scan(source);
+    struct place place = {.previous = span_of(""), .before_previous = span_of("")};
+    for (struct span token; (token = next_token(&s)).length; pass_token(&place, token, s.in_directive)) {
+        bool is_own = s.in_directive ? asks_if_macro(&place) : !has_overloads && surely_declares(&place);
+        if (is_own && prelude_redefines(prelude, token))
+            keep_name(mended, token, &kept);
+        has_macro |= token_is(place.previous, "define") && prelude_redefines(prelude, token);
+    }
+    if (has_macro)
+        prelude_allow_redefinition(mended);
+    mended->failed |= kernels.failed;
+}
+
+void options_keep_own_names(const char *given, const struct prelude *prelude, struct text *options)
+{
+    for (const char *at = prelude->define ? given : NULL; at && (at = strstr(at, "-D"));) {
+        at += 2 + strspn(at + 2, " \t\"'");
+        struct span name = {at, 0};
+        while (is_identifier_char(at[name.length]))
+            name.length++;
+        if (prelude_redefines(prelude, name))
+            prelude_leave_name_by_option(options, name);
     }
 }

@@ -11,5 +11,9 @@ enum source_use {
 
 enum source_use source_uses(struct span source, const struct prelude *prelude);
 bool options_use(const char *options, const struct prelude *prelude);
+/* Keeps the prelude off the names that the program defines for itself. The first goes before prelude_add, and
+ * the second after prelude_add_switch. */
+void source_keep_own_names(struct span source, const struct prelude *prelude, struct text *mended);
+void options_keep_own_names(const char *given, const struct prelude *prelude, struct text *options);
 /* Adds the names of the kernels, as words. */
 void source_add_kernels(struct span source, struct text *kernels);

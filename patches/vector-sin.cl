@@ -1,5 +1,6 @@
 // summary = Keep huge and ordinary components apart in vector sin, cos and tan
 // uses = sin cos tan sincos half_sin half_cos half_tan
+// define = @ spvmend_apart_@
 
 /* From 2^23 on, a float needs another argument reduction. A vector that holds such a value is computed twice:
  * as it is for its huge components, and with those zeroed for the rest. */
@@ -51,18 +52,3 @@ SPVMEND_SIN_SAME(half_cos, float)
 SPVMEND_SIN_SAME(half_tan, float)
 SPVMEND_IF_DOUBLE(SPVMEND_EACH_SIZE(SPVMEND_SIN_OTHER, double))
 SPVMEND_IF_HALF(SPVMEND_EACH_SIZE(SPVMEND_SIN_OTHER, half))
-
-#undef sin
-#undef cos
-#undef tan
-#undef sincos
-#undef half_sin
-#undef half_cos
-#undef half_tan
-#define sin spvmend_apart_sin
-#define cos spvmend_apart_cos
-#define tan spvmend_apart_tan
-#define sincos spvmend_apart_sincos
-#define half_sin spvmend_apart_half_sin
-#define half_cos spvmend_apart_half_cos
-#define half_tan spvmend_apart_half_tan

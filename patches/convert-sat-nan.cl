@@ -1,0 +1,26 @@
+// summary = Put 0 for NaN before a saturating conversion
+// uses = convert_{|u}{char|short|int|long}{|2|3|4|8|16}_sat{|_rte|_rtz|_rtp|_rtn}
+// define = @(...) SPVMEND_BUILT_IN_CONVERSION(@)(spvmend_without_nan(__VA_ARGS__))
+
+/* There are 240 names with up to 11 overloads each, so they become macros and only the operand is wrapped.
+ * Where the names are macros already, as in PoCL, the functions behind them start with _cl_. */
+#if defined(convert_int_sat) && !defined(SPVMEND_OWN_convert_int_sat)
+#define SPVMEND_BUILT_IN_CONVERSION(name) _cl_##name
+#else
+#define SPVMEND_BUILT_IN_CONVERSION(name) name
+#endif
+
+#define SPVMEND_WITHOUT_NAN(type, n) \
+    SPVMEND_FUNCTION type##n spvmend_without_nan(type##n x_) { return isnan(x_) ? (type##n)(0) : x_; }
+
+#define SPVMEND_NEVER_NAN(type, n) \
+    SPVMEND_FUNCTION type##n spvmend_without_nan(type##n x_) { return x_; } \
+    SPVMEND_FUNCTION u##type##n spvmend_without_nan(u##type##n x_) { return x_; }
+
+SPVMEND_EACH_SIZE(SPVMEND_WITHOUT_NAN, float)
+SPVMEND_IF_DOUBLE(SPVMEND_EACH_SIZE(SPVMEND_WITHOUT_NAN, double))
+SPVMEND_IF_HALF(SPVMEND_EACH_SIZE(SPVMEND_WITHOUT_NAN, half))
+SPVMEND_EACH_SIZE(SPVMEND_NEVER_NAN, char)
+SPVMEND_EACH_SIZE(SPVMEND_NEVER_NAN, short)
+SPVMEND_EACH_SIZE(SPVMEND_NEVER_NAN, int)
+SPVMEND_EACH_SIZE(SPVMEND_NEVER_NAN, long)
