@@ -95,18 +95,43 @@ static void print_json(const char *patch_names)
     json_print(&json);
 }
 
+/* Starts no driver, so that a shell can complete from it. */
+static void print_names(const char *kind, const char *patch_names)
+{
+    if (strcmp(kind, "quirks") == 0)
+        list_for_each (quirk, user_library()->database.quirks)
+            puts(quirk->id);
+    else if (strcmp(kind, "patches") == 0)
+        for_each_word (name, patch_names, " ")
+            printf("%.*s\n", SPAN_ARGS(name));
+    else
+        die_of_usage("--names takes quirks or patches, not '%s'", kind);
+}
+
 static int list_main(int argc, char **argv)
 {
-    static const struct option OPTIONS[] = {CHOICE_OPTIONS, {"json", no_argument, NULL, 'j'}, {0}};
+    static const struct option OPTIONS[] = {
+        CHOICE_OPTIONS, {"json", no_argument, NULL, 'j'}, {"names", required_argument, NULL, 'n'}, {0}};
     bool is_json = false;
-    for (int option; (option = next_option(argc, argv, "", OPTIONS)) != -1;)
-        is_json |= !take_choice(option, optarg);
+    const char *kind = NULL;
+    for (int option; (option = next_option(argc, argv, "", OPTIONS)) != -1;) {
+        if (option == 'j')
+            is_json = true;
+        else if (option == 'n')
+            kind = optarg;
+        else
+            take_choice(option, optarg);
+    }
     if (optind != argc)
         die_of_usage("list takes no argument such as '%s'", argv[optind]);
     check_choices();
     AUTO_TEXT struct text patch_names = {0};
     add_patch_names(&patch_names);
     show_library_errors();
+    if (kind) {
+        print_names(kind, patch_names.data);
+        return 0;
+    }
     warn_of_loader_problems();
     (is_json ? print_json : print_text)(patch_names.data);
     return 0;
@@ -116,6 +141,7 @@ const struct command command_list = {
     .name = "list",
     .summary = "Show the quirks and patches, and which apply to this machine",
     .usage = "[--json] [OPTION]...",
-    .help = "  --json            print JSON\n" CHOICE_HELP,
+    .help = "  --json            print JSON\n"
+            "  --names KIND      print only the names of the quirks, or of the patches\n" CHOICE_HELP,
     .main = list_main,
 };

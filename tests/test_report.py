@@ -5,7 +5,7 @@ from harness import BUILD, LAVAPIPE_22, LAVAPIPE_26, POCL_3, spvmend
 
 
 def test_holds_the_device_the_verdicts_and_the_smallest_failing_probe():
-    text = spvmend("report", "unpack-half", "signed-mod", env=LAVAPIPE_22.env).stdout
+    text = spvmend("report", env=LAVAPIPE_22.env).stdout
     assert "| Driver version | Mesa 22.3" in text
     assert "| unpack-half.spvasm |" in text and "| fixed |" in text
     assert "### Smallest failing probe: unpack-half.spvasm" in text
