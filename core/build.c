@@ -37,12 +37,14 @@ static void add_prelude_switch(const struct build *build, const struct choice *c
 {
     const struct patch *patch = choice->step->patch;
     bool is_in_options = build->given && options_use(build->given, patch->prelude);
-    if (choice->use == SOURCE_MAY_USE || (choice->use == SOURCE_MAY_USE_THROUGH_OPTIONS && is_in_options))
+    if (choice->use == SOURCE_MAY_USE || (choice->use == SOURCE_MAY_USE_THROUGH_OPTIONS && is_in_options)) {
         prelude_add_switch(options, patch->name);
-    else if (is_in_options)
+        options_keep_own_names(build->given, patch->prelude, options);
+    } else if (is_in_options) {
         warn("a build option names something that patch %s mends, but the source gave no sign of it, and is "
              "unmended; its results may be wrong",
              patch->name);
+    }
 }
 
 static bool is_for(const struct choice *choice, const struct plan_list *plans)

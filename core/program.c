@@ -47,8 +47,10 @@ static bool add_preludes(struct program *program, struct span source)
             continue;
         const struct choice *first = first_choice_of(program, patch);
         choice->use = first == choice ? source_uses(source, patch->prelude) : first->use;
-        if (first == choice && choice->use != SOURCE_CANNOT_USE)
-            prelude_add(&mended, patch->name, patch->prelude);
+        if (first != choice || choice->use == SOURCE_CANNOT_USE)
+            continue;
+        source_keep_own_names(source, patch->prelude, &mended);
+        prelude_add(&mended, patch->name, patch->prelude);
     }
     if (mended.length)
         prelude_add_source(&mended, source);
