@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/shortage.h"
+
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -32,6 +34,7 @@ static char *add_block(struct arena *arena, size_t size)
 {
     struct arena_block *block = calloc(1, sizeof(*block) + size);
     if (!block) {
+        note_shortage();
         arena->failed = true;
         return NULL;
     }

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,15 +63,10 @@ static int write_and_close(int descriptor, const void *data, size_t size)
     return close(descriptor) != 0 && !error ? errno : error;
 }
 
-int replace_file(const char *path, const void *data, size_t size)
+int put_file(const char *path, const void *data, size_t size)
 {
     struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        /* A rename would replace /dev/stdout itself. */
-        int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-        return descriptor < 0 ? errno : write_and_close(descriptor, data, size);
-    }
+    bool exists = lstat(path, &old) == 0 && S_ISREG(old.st_mode);
 
     /* Unlike mkstemp, this gives a new file the mode that the umask asks for. */
     AUTO_TEXT struct text temporary = {0};
@@ -92,6 +89,20 @@ int replace_file(const char *path, const void *data, size_t size)
     if (error)
         unlink(temporary.data);
     return error;
+}
+
+int replace_file(const char *path, const void *data, size_t size)
+{
+    struct stat old;
+    char target[PATH_MAX];
+    if (lstat(path, &old) != 0)
+        return put_file(path, data, size);
+    if (realpath(path, target) && stat(target, &old) == 0 && S_ISREG(old.st_mode))
+        return put_file(target, data, size);
+
+    /* A device, a pipe, or a link to a file with no name: a rename would replace /dev/stdout itself. */
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
+    return descriptor < 0 ? errno : write_and_close(descriptor, data, size);
 }
 
 int make_folders(const char *path)

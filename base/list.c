@@ -1,5 +1,7 @@
 #include "base/list.h"
 
+#include "base/shortage.h"
+
 #include <string.h>
 
 bool list_grow(void *items, size_t *capacity, size_t item_size)
@@ -8,8 +10,10 @@ bool list_grow(void *items, size_t *capacity, size_t item_size)
     memcpy(&pointer, items, sizeof(pointer));
     size_t larger = *capacity ? *capacity + *capacity / 2 : 16;
     pointer = reallocarray(pointer, larger, item_size);
-    if (!pointer)
+    if (!pointer) {
+        note_shortage();
         return false;
+    }
     memcpy(items, &pointer, sizeof(pointer));
     *capacity = larger;
     return true;

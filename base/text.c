@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/shortage.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +18,7 @@ char *text_extend(struct text *text, size_t length)
         size_t capacity = text->length + length + text->capacity / 2 + 64;
         char *data = realloc(text->data, capacity);
         if (!data) {
+            note_shortage();
             text->failed = true;
             return NULL;
         }

@@ -25,7 +25,7 @@ void dump_file(uint64_t hash, const char *name, const void *data, size_t size)
     write_guard_begin(&guard);
     int error = path.failed ? ENOMEM : make_folders(folder);
     if (!error)
-        error = replace_file(path.data, data, size);
+        error = put_file(path.data, data, size);
     write_guard_end(&guard);
     if (error)
         warn("cannot dump into %s: %s", folder, strerror(error));

@@ -17,6 +17,7 @@
 enum {
     WARNING_LIMIT = 256,
     LOCK_ATTEMPTS = 2000, /* a millisecond apart */
+    SECONDS_BETWEEN_VAIN_WAITS = 600,
 };
 
 static const int WRITE_SIGNALS[] = {SIGPIPE, SIGXFSZ};
@@ -45,19 +46,32 @@ void write_guard_end(const struct write_guard *guard)
     pthread_sigmask(SIG_SETMASK, &guard->mask, NULL);
 }
 
+/* A holder that has been stopped must not stop us, so the wait has an end, and a wait in vain is not soon
+ * repeated. */
+static bool lock_log(int descriptor)
+{
+    static _Atomic time_t next_wait;
+    bool may_wait = time(NULL) >= next_wait;
+    for (int attempt = 0; flock(descriptor, LOCK_EX | LOCK_NB) != 0; attempt++) {
+        if (errno != EWOULDBLOCK || !may_wait)
+            return false;
+        if (attempt == LOCK_ATTEMPTS) {
+            next_wait = time(NULL) + SECONDS_BETWEEN_VAIN_WAITS;
+            return false;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    return true;
+}
+
 /* One write with O_APPEND is whole on a local disk. The lock makes it so on NFS, and lets us take back a line
- * that a full disk cut short. A holder that has been stopped must not stop us, so the wait has an end. */
+ * that a full disk cut short. */
 static int append_whole(int descriptor, const struct text *line)
 {
-    int refused;
-    for (int attempt = 0;
-         (refused = flock(descriptor, LOCK_EX | LOCK_NB)) && errno == EWOULDBLOCK && attempt < LOCK_ATTEMPTS;
-         attempt++)
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-
+    bool is_locked = lock_log(descriptor);
     off_t end = lseek(descriptor, 0, SEEK_END);
     int error = write_descriptor(descriptor, line->data, line->length);
-    if (error && !refused && end >= 0 && ftruncate(descriptor, end) != 0)
+    if (error && is_locked && end >= 0 && ftruncate(descriptor, end) != 0)
         errno = error;
     /* Closing is not enough: a child forked meanwhile shares the lock. */
     flock(descriptor, LOCK_UN);
@@ -93,11 +107,12 @@ static bool is_first_time(const char *message)
     return false;
 }
 
-static void print_warning(const char *message)
+static void print_warning(char *message)
 {
     char line[2200];
     if (!is_first_time(message))
         return;
+    make_one_line(message);
     snprintf(line, sizeof(line), "spvmend: %s\n", message);
     struct write_guard guard;
     write_guard_begin(&guard);

@@ -1,6 +1,7 @@
 #include "core/library.h"
 
 #include "base/file.h"
+#include "base/shortage.h"
 #include "core/locations.h"
 
 #include <dirent.h>
@@ -70,6 +71,8 @@ static void add_drop_in_folder(struct loader *loader, const char *folder)
 {
     DIR *listing = opendir(folder);
     if (!listing) {
+        if (errno == ENOMEM)
+            note_shortage();
         if (errno != ENOENT && errno != ENOTDIR && errno != EACCES)
             report(loader->library->reporter, folder, 1, "cannot be listed: %s", strerror(errno));
         return;
@@ -152,10 +155,12 @@ const struct patch *library_patch(struct library *library, struct span name)
             return loaded->patch;
 
     struct arena *arena = &library->database.arena;
+    unsigned shortages = shortage_count();
+    arena->failed = false;
     struct loaded_patch loaded = {arena_strndup(arena, name.start, name.length),
                                   patch_load(arena, &library->folders, name, library->reporter)};
-    /* Without room to remember it, the patch is only read again. */
-    if (loaded.name)
+    /* A patch that memory ran out for is read again next time. */
+    if (loaded.name && shortage_count() == shortages)
         (void)list_push(library->patches, loaded);
     return loaded.patch;
 }

@@ -1,5 +1,6 @@
 #include "core/process.h"
 
+#include "base/shortage.h"
 #include "core/events.h"
 
 #include <pthread.h>
@@ -64,20 +65,31 @@ static void log_plan(const struct plan *plan)
     event_send(&event);
 }
 
-static const struct plan *find_or_make_plan(const struct device *device)
+/* Half a library could lack the entry that turns a quirk off, so it is dropped, and read again next time. */
+static bool load_library(void)
 {
     static struct reporter reporter = {.print = warn_of_data};
+    unsigned shortages = shortage_count();
+    library_load(&library, settings.db, &reporter);
+    if (shortage_count() == shortages)
+        return true;
+    library_free(&library);
+    library.reporter = NULL;
+    return false;
+}
+
+static const struct plan *find_or_make_plan(const struct device *device)
+{
     list_for_each (plan, plans)
         if (device_equal(&(*plan)->device, device))
             return *plan;
 
     /* With the settings incomplete, a quirk that the user turned off could come on. */
-    if (settings_arena.failed)
+    if (settings_arena.failed || (!library.reporter && !load_library()))
         return NULL;
-    if (!library.reporter)
-        library_load(&library, settings.db, &reporter);
+    unsigned shortages = shortage_count();
     const struct plan *plan = plan_make(&library, &settings, device);
-    if (!plan || !list_push(plans, plan))
+    if (!plan || shortage_count() != shortages || !list_push(plans, plan))
         return NULL;
     log_plan(plan);
     return plan;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 const char *setting(const char *variable)
@@ -30,11 +31,13 @@ void settings_read(struct settings *settings, struct arena *arena)
         .dump = copy_setting(arena, "SPVMEND_DUMP"),
         .override = copy_setting(arena, "SPVMEND_OVERRIDE"),
         .journal = copy_setting(arena, "SPVMEND_JOURNAL"),
-        .program_names = {arena_strdup(arena, program_invocation_short_name)},
     };
 
-    /* A program started through a link goes by both names. */
+    /* A program started through a link goes by both names, but the caller cannot rename a setuid program. */
+    const char **name = settings->program_names;
+    if (!getauxval(AT_SECURE))
+        *name++ = arena_strdup(arena, program_invocation_short_name);
     char executable[PATH_MAX] = "";
     if (readlink("/proc/self/exe", executable, sizeof(executable) - 1) > 0)
-        settings->program_names[1] = arena_strdup(arena, base_name(executable));
+        *name = arena_strdup(arena, base_name(executable));
 }
