@@ -11,10 +11,28 @@ struct jobs {
     size_t count, capacity;
 };
 
+/* Words that end between two instructions can still be walked. A driver is left to judge those, but a file
+ * that lacks a function which it names has been cut. */
+static bool lacks_function(const struct spv_module *module)
+{
+    struct spv_builder b;
+    spv_builder_init(&b, module, SPV_ALL_FEATURES);
+    bool lacks = !spv_has_opcode(module, SpvOpFunction) && !spv_has_capability(module, SpvCapabilityLinkage);
+    spv_for_each (inst, module) {
+        uint32_t opcode = spv_opcode(inst);
+        if (opcode == SpvOpEntryPoint || opcode == SpvOpFunctionCall)
+            lacks |= !spv_exists(spv_def(&b, spv_arg(inst, opcode == SpvOpEntryPoint))) && !spv_failed(&b);
+    }
+    spv_builder_free(&b);
+    return lacks;
+}
+
 static void mend_module(const char *path, struct text *code, struct jobs *jobs)
 {
     struct spv_module module;
     const char *problem = spv_module_open(&module, (const uint32_t *)(const void *)code->data, code->length);
+    if (!problem && lacks_function(&module))
+        problem = "it is cut short: a function is missing";
     if (problem)
         die("%s: cannot be read as SPIR-V: %s", path, problem);
     list_for_each (job, *jobs)

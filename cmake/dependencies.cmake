@@ -6,6 +6,3 @@ pkg_check_modules(VULKAN_LOADER REQUIRED IMPORTED_TARGET vulkan)
 pkg_check_modules(SPIRV_TOOLS REQUIRED IMPORTED_TARGET SPIRV-Tools)
 pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.core.grammar.json REQUIRED)
-# Static, because the layers may need no library but libc.
-find_library(INIH_LIBRARY libinih.a REQUIRED)
-find_path(INIH_INCLUDE_DIR ini.h REQUIRED)

@@ -22,8 +22,8 @@ file(CONFIGURE OUTPUT generated/passes.c @ONLY CONTENT "#include \"patches/pass.
 
 file(GLOB_RECURSE engine_files CONFIGURE_DEPENDS base/*.c spirv/*.c rules/*.c patches/*.c mend/*.c quirks/*.c core/*.c)
 add_library(spvmend_engine STATIC ${engine_files} generated/grammar.c "${PROJECT_BINARY_DIR}/generated/passes.c")
-target_include_directories(spvmend_engine SYSTEM PUBLIC "${SPIRV_HEADERS_DIR}" PRIVATE "${INIH_INCLUDE_DIR}")
-target_link_libraries(spvmend_engine PUBLIC "${INIH_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(spvmend_engine SYSTEM PUBLIC "${SPIRV_HEADERS_DIR}")
+target_link_libraries(spvmend_engine PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(spvmend_engine PUBLIC
     SPVMEND_VERSION="${PROJECT_VERSION}"
     SPVMEND_PREFIX="${CMAKE_INSTALL_PREFIX}"

@@ -1,6 +1,5 @@
 #include "quirks/database.h"
 
-#include <ini.h>
 #include <string.h>
 
 enum section {
@@ -14,7 +13,6 @@ struct file_parser {
     struct database *database;
     const struct database_reader *reader;
     struct database_file file;
-    const char *rest;
     unsigned line;
 
     enum section section;
@@ -62,7 +60,6 @@ static void finish_entry(struct file_parser *f)
     f->file.entries += !f->entry_is_broken;
 }
 
-/* inih tells of a section only through its keys, and cuts long names, so headings are read here. */
 static void start_section(struct file_parser *f, struct span line)
 {
     finish_entry(f);
@@ -93,40 +90,12 @@ static void start_section(struct file_parser *f, struct span line)
         f->section = SECTION_QUIRK;
 }
 
-/* inih's line source. It counts lines, and takes over what inih would pass over in silence. */
-static char *read_line(char *buffer, int size, void *stream)
+static void set_header_key(struct file_parser *f, struct span name, const char *value)
 {
-    struct file_parser *f = stream;
-    if (!*f->rest || f->format_is_unknown)
-        return NULL;
-    struct span line = next_line(&f->rest);
-    f->line++;
-    *buffer = '\0';
-
-    if (!line.length || line.start[0] == '#' || line.start[0] == ';')
-        return buffer;
-    if (line.start[0] == '[' && f->file.entries >= DATABASE_ENTRY_LIMIT) {
-        report(f->reader->reporter, f->file.path, f->line, "the file has more than the limit of %d entries",
-               DATABASE_ENTRY_LIMIT);
-        return NULL;
-    }
-    if (line.start[0] == '[')
-        start_section(f, line);
-    else if (line.length > DATABASE_LINE_LIMIT || line.length >= (size_t)size)
-        entry_error(f, f->line, "the line is longer than the limit of %d bytes", DATABASE_LINE_LIMIT);
-    else if (strcspn(line.start, "=:") >= line.length)
-        entry_error(f, f->line, "expected 'key = value', but found '%.*s'", SPAN_ARGS(line));
-    else
-        strncat(buffer, line.start, line.length);
-    return buffer;
-}
-
-static void set_header_key(struct file_parser *f, const char *name, const char *value)
-{
-    if (same_name(name, "format"))
+    if (span_is(name, "format"))
         f->format_is_unknown = !check_format(span_of(value), f->reader->reporter, f->file.path, f->line);
-    else if (!same_name(name, "serial"))
-        entry_error(f, f->line, "unknown key '%s'; [database] takes format and serial", name);
+    else if (!span_is(name, "serial"))
+        entry_error(f, f->line, "unknown key '%.*s'; [database] takes format and serial", SPAN_ARGS(name));
     else if (!span_to_number(span_of(value), &f->file.serial))
         entry_error(f, f->line, "serial: '%s' is not a number below 2^32", value);
 }
@@ -140,53 +109,70 @@ static void check_references(struct file_parser *f, enum key key, const char *va
             entry_error(f, f->line, "unknown %s '%.*s'", key_name(key), SPAN_ARGS(name));
 }
 
-static void set_quirk_key(struct file_parser *f, const char *name, const char *value)
+static void set_quirk_key(struct file_parser *f, struct span name, const char *value)
 {
     enum key key = key_from_name(name);
     AUTO_TEXT struct text problem = {0};
     if (key == KEY_COUNT)
-        entry_error(f, f->line, "unknown key '%s'; spvmend-quirks(5) lists the keys", name);
+        entry_error(f, f->line, "unknown key '%.*s'; spvmend-quirks(5) lists the keys", SPAN_ARGS(name));
     else if (f->quirk.values[key])
-        entry_error(f, f->line, "'%s' is given twice in quirk '%s'", name, f->quirk.id);
+        entry_error(f, f->line, "'%s' is given twice in quirk '%s'", key_name(key), f->quirk.id);
     else if (!key_check(key, value, &problem))
         entry_error(f, f->line, "%s", problem.failed ? "out of memory" : problem.data);
-    else if (!(f->quirk.values[key] = arena_strdup(&f->database->arena, value)))
-        entry_error(f, f->line, "out of memory");
     else
-        check_references(f, key, value);
+        check_references(f, key, f->quirk.values[key] = value);
 }
 
-static int set_key(void *context, const char *section, const char *name, const char *value)
+static void set_key(struct file_parser *f, struct span line)
 {
-    (void)section;
-    struct file_parser *f = context;
-    if (f->section == SECTION_HEADER)
-        set_header_key(f, name, value);
+    struct span key, value;
+    if (!split_setting(line, &key, &value)) {
+        entry_error(f, f->line, "expected 'key = value', but found '%.*s'", SPAN_ARGS(line));
+        return;
+    }
+    const char *string = arena_strndup(&f->database->arena, value.start, value.length);
+    if (!string)
+        entry_error(f, f->line, "out of memory");
+    else if (f->section == SECTION_HEADER)
+        set_header_key(f, key, string);
     else if (f->section == SECTION_QUIRK)
-        set_quirk_key(f, name, value);
+        set_quirk_key(f, key, string);
     else if (f->section == SECTION_NONE)
-        entry_error(f, f->line, "'%s' is outside any entry; start one with [quirk ID]", name);
-    return true;
+        entry_error(f, f->line, "'%.*s' is outside any entry; start one with [quirk ID]", SPAN_ARGS(key));
+}
+
+static void read_lines(struct file_parser *f, const char *text)
+{
+    while (*text && !f->format_is_unknown) {
+        struct span line = next_line(&text);
+        f->line++;
+        if (!line.length || line.start[0] == '#' || line.start[0] == ';')
+            continue;
+        if (line.start[0] == '[' && f->file.entries >= DATABASE_ENTRY_LIMIT) {
+            report(f->reader->reporter, f->file.path, f->line,
+                   "the file has more than the limit of %d entries", DATABASE_ENTRY_LIMIT);
+            return;
+        }
+        if (line.start[0] == '[')
+            start_section(f, line);
+        else if (line.length > DATABASE_LINE_LIMIT)
+            entry_error(f, f->line, "the line is longer than the limit of %d bytes", DATABASE_LINE_LIMIT);
+        else
+            set_key(f, line);
+    }
 }
 
 void database_parse(struct database *database, const char *path, const char *text,
                     const struct database_reader *reader)
 {
-    struct file_parser f = {.database = database,
-                            .reader = reader,
-                            .file.path = arena_strdup(&database->arena, path),
-                            .rest = text};
+    struct file_parser f = {
+        .database = database, .reader = reader, .file.path = arena_strdup(&database->arena, path)};
     if (!f.file.path) {
         report(reader->reporter, path, 1, "out of memory");
         return;
     }
 
-    /* These belong to our own static copy of inih, and not to the host program's. */
-    ini_allow_multiline = false;
-    ini_allow_inline_comments = false;
-    ini_use_stack = true;
-    ini_max_line = DATABASE_LINE_LIMIT + 3;
-    ini_parse_stream(read_line, &f, set_key, &f);
+    read_lines(&f, text);
     finish_entry(&f);
     if (!f.format_is_unknown && !list_push(database->files, f.file))
         report(reader->reporter, path, 1, "out of memory");

@@ -98,10 +98,10 @@ const char *key_name(enum key key)
     return KEYS[key].name;
 }
 
-enum key key_from_name(const char *name)
+enum key key_from_name(struct span name)
 {
     enum key key = 0;
-    while (key < KEY_COUNT && !same_name(name, KEYS[key].name))
+    while (key < KEY_COUNT && !span_is(name, KEYS[key].name))
         key++;
     return key;
 }

@@ -54,7 +54,7 @@ struct quirk {
 
 const char *key_name(enum key key);
 /* KEY_COUNT for an unknown name. */
-enum key key_from_name(const char *name);
+enum key key_from_name(struct span name);
 /* Adds what is wrong with the value to `problem`, and returns false. */
 bool key_check(enum key key, const char *value, struct text *problem);
 

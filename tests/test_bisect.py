@@ -47,7 +47,7 @@ def test_falls_back_to_an_option(output):
 
 
 def test_names_the_quirk_that_breaks_a_check(output, config_folder):
-    (config_folder / "harmless.rule").write_text("match = ConvertFToS(x: float): int\nreplace = same(FMul(x, 1.0))\n")
+    (config_folder / "harmless.rule").write_text("match = ConvertFToS(x: float): int\nreplace = same(FMul(x, 1.0)): result\n")
     (config_folder / "a.db").write_text("[quirk innocent]\npatch = harmless\n")
     done = bisect(LAVAPIPE_22, output, halves_check(HALVES_WRONG))
     assert "The quirk at fault is lavapipe-unpack-half." in done.stdout

@@ -89,4 +89,4 @@ def complete_in_zsh(line):
 )
 def test_completion(shell, line, word):
     offered = run(*shell(line), env={"PATH": f"{BUILD / 'bin'}:/usr/bin:/bin"}).stdout
-    assert [offer.split("\t")[0] for offer in offered.splitlines()] == [word]
+    assert [offer.split("\t")[0] for offer in offered.splitlines() if offer] == [word]
