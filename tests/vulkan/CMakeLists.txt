@@ -1,0 +1,10 @@
+add_executable(vulkan-routes routes.c client.c work.c)
+add_executable(vulkan-mocked-routes mocked_routes.c client.c)
+add_executable(vulkan-lifetimes lifetimes.c client.c)
+foreach(program IN ITEMS vulkan-routes vulkan-mocked-routes vulkan-lifetimes)
+    target_link_libraries(${program} PRIVATE spvmend_engine)
+endforeach()
+
+add_library(vulkan-mock MODULE mock.c)
+target_link_libraries(vulkan-mock PRIVATE spvmend_engine)
+file(GENERATE OUTPUT "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/vulkan-mock/mock.json" INPUT "${CMAKE_CURRENT_SOURCE_DIR}/mock.json.in")
