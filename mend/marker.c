@@ -1,5 +1,6 @@
 #include "mend/marker.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,29 +24,19 @@ const char *marker_patches(const struct spv_module *module)
     return size == module->size - spv_length(marker) ? patches : "";
 }
 
-bool marker_write(uint32_t **code, size_t *size, const char *patches)
+void marker_write(struct spv_builder *b, const char *patches)
 {
-    struct spv_module module; /* large, and only these two are read */
-    module.words = *code;
-    module.size = (uint32_t)(*size / sizeof(uint32_t));
-    struct spv_inst old = find_marker(&module);
-    size_t offset = (size_t)(spv_after_modes(&module).words - *code);
-    size_t old_length = spv_exists(old) ? spv_length(old) : 0;
+    struct spv_inst old = find_marker(b->module);
+    if (spv_exists(old))
+        spv_remove(b, old);
+    char size[24];
+    snprintf(size, sizeof(size), "%zu ", spv_output_size(b));
 
     AUTO_TEXT struct text text = {0};
-    text_printf(&text, "%s%zu %s", PREFIX, module.size - old_length, patches);
-    size_t length = 1 + spv_string_words(text_string(&text));
-    uint32_t *words =
-        text.failed || length > UINT16_MAX ? NULL : realloc(*code, *size + length * sizeof(uint32_t));
-    if (!words)
-        return false;
-
-    memmove(words + offset + length, words + offset + old_length,
-            (module.size - offset - old_length) * sizeof(uint32_t));
-    words[offset] = (uint32_t)length << SpvWordCountShift | SpvOpSourceExtension;
-    words[offset + length - 1] = 0;
-    memcpy(words + offset + 1, text.data, text.length);
-    *code = words;
-    *size = (module.size - old_length + length) * sizeof(uint32_t);
-    return true;
+    text_add(&text, PREFIX);
+    text_add(&text, size);
+    text_add(&text, patches);
+    if (text.failed)
+        spv_fail_memory(b);
+    spv_insert_string(b, spv_section(b, SPV_SECTION_MARKER), SpvOpSourceExtension, text_string(&text));
 }

@@ -3,10 +3,10 @@
  * lapses when the module is linked with other code. */
 #pragma once
 
-#include "spirv/module.h"
+#include "spirv/builder.h"
 
 /* The patches' names, as words; "" without a current marker. */
 const char *marker_patches(const struct spv_module *module);
 
-/* Adds or replaces the marker in a malloc'ed module that can be walked. False when memory runs out. */
-bool marker_write(uint32_t **code, size_t *size, const char *patches);
+/* Adds or replaces the marker. This must be the builder's last edit. */
+void marker_write(struct spv_builder *b, const char *patches);

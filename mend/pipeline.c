@@ -53,11 +53,28 @@ static bool start_stage(struct pipeline *p, struct spv_builder *b)
     return true;
 }
 
+/* Any stage may turn out to be the last that changes something, so each names all the patches. */
+static void write_marker(const struct pipeline *p, struct spv_builder *b)
+{
+    AUTO_TEXT struct text names = {0};
+    text_add(&names, p->already_done + strspn(p->already_done, " "));
+    for (size_t i = 0; i < p->count; i++)
+        if (is_wanted(p, &p->jobs[i]))
+            text_join(&names, " ", p->jobs[i].patch->name);
+    if (names.failed)
+        spv_fail_memory(b);
+    marker_write(b, text_string(&names));
+}
+
 /* `culprit` is the job that an error belongs to, if that is known. */
 static void finish_stage(struct pipeline *p, struct spv_builder *b, struct job *culprit)
 {
     size_t size = 0;
-    uint32_t *code = spv_changed(b) ? spv_finish(b, &size) : NULL;
+    uint32_t *code = NULL;
+    if (spv_changed(b)) {
+        write_marker(p, b);
+        code = spv_finish(b, &size);
+    }
     if (spv_failed(b) && culprit)
         fail_job(p, culprit, b->error);
     else if (spv_failed(b))
@@ -93,33 +110,33 @@ struct visitor {
     void *state;
 };
 
+struct walk {
+    struct spv_builder *b;
+    const struct visitor *visitors, *end;
+    struct job *culprit;
+};
+
+static void visit(void *context, struct spv_inst inst)
+{
+    struct walk *walk = context;
+    for (const struct visitor *each = walk->visitors; each < walk->end && !walk->culprit; each++) {
+        const struct pass *pass = each->job->patch->pass;
+        if (visits(pass, spv_opcode(inst)))
+            each->job->changed |= pass->visit(walk->b, inst, each->state);
+        walk->culprit = spv_failed(walk->b) ? each->job : NULL;
+    }
+}
+
 /* Returns the job that failed, if one did. */
 static struct job *walk(struct spv_builder *b, const struct visitor *visitors, size_t count)
 {
-    bool is_visited[SPV_OPCODE_SLOTS] = {0};
+    struct spv_opcodes opcodes = {0};
     for (size_t i = 0; i < count; i++)
         for (const uint16_t *opcode = visitors[i].job->patch->pass->opcodes; *opcode; opcode++)
-            is_visited[spv_opcode_slot(*opcode)] = true;
-
-    struct spv_inst function = SPV_NO_INST, label = SPV_NO_INST, previous = SPV_NO_INST;
-    spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module)) {
-        uint32_t opcode = spv_opcode(inst);
-        for (size_t i = 0; is_visited[spv_opcode_slot(opcode)] && i < count; i++) {
-            const struct pass *pass = visitors[i].job->patch->pass;
-            if (!visits(pass, opcode))
-                continue;
-            b->function = function;
-            b->label = label;
-            b->previous = previous;
-            visitors[i].job->changed |= pass->visit(b, inst, visitors[i].state);
-            if (spv_failed(b))
-                return visitors[i].job;
-        }
-        function = opcode == SpvOpFunction ? inst : function;
-        label = opcode == SpvOpLabel ? inst : label;
-        previous = opcode == SpvOpLine || opcode == SpvOpNoLine ? previous : inst;
-    }
-    return NULL;
+            opcodes.has[spv_opcode_slot(*opcode)] = true;
+    struct walk walk = {b, visitors, visitors + count, NULL};
+    spv_visit(b, &opcodes, visit, &walk);
+    return walk.culprit;
 }
 
 static void run_visitors(struct pipeline *p)
@@ -190,18 +207,6 @@ static void run_whole_module_passes(struct pipeline *p)
     }
 }
 
-static void write_marker(struct pipeline *p)
-{
-    AUTO_TEXT struct text names = {0};
-    for_each_word (name, p->already_done, " ")
-        text_printf(&names, names.length ? " %.*s" : "%.*s", SPAN_ARGS(name));
-    for (size_t i = 0; i < p->count; i++)
-        if (is_wanted(p, &p->jobs[i]))
-            text_join(&names, " ", p->jobs[i].patch->name);
-    if (names.failed || !marker_write(&p->code, &p->size, text_string(&names)))
-        fail_all(p, "out of memory");
-}
-
 uint32_t *pipeline_run(const struct spv_module *module, uint32_t features, struct job *jobs, size_t count,
                        size_t *size)
 {
@@ -223,8 +228,6 @@ uint32_t *pipeline_run(const struct spv_module *module, uint32_t features, struc
         run_visitors(&p);
         run_rules(&p, module);
         run_whole_module_passes(&p);
-        if (p.code && !p.must_restart)
-            write_marker(&p);
     } while (p.must_restart);
     *size = p.size;
     return p.code;

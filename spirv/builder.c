@@ -1,5 +1,7 @@
 #include "spirv/builder.h"
 
+#include "spirv/scan.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -13,12 +15,18 @@ enum rank {
 };
 
 enum {
-    SPARE_WORDS = 500
+    /* Both grow with the module, so that a small one needs little memory. */
+    FIRST_ARENA_BLOCK = 1024,
+    LEAST_SPARE_WORDS = 64,
+    MOST_SPARE_WORDS = 2000,
 };
 
 void spv_builder_init(struct spv_builder *b, const struct spv_module *module, uint32_t features)
 {
-    *b = (struct spv_builder){.module = module, .features = features, .version = module->version};
+    *b = (struct spv_builder){.module = module,
+                              .features = features,
+                              .version = module->version,
+                              .arena.block_size = FIRST_ARENA_BLOCK};
 }
 
 void spv_builder_free(struct spv_builder *b)
@@ -98,7 +106,7 @@ static struct spv_inst find_section(const struct spv_module *module, enum spv_se
 {
     if (section == SPV_SECTION_GLOBALS)
         return spv_functions(module);
-    if (section == SPV_SECTION_STRINGS)
+    if (section == SPV_SECTION_MARKER || section == SPV_SECTION_STRINGS)
         return spv_after_modes(module);
 
     bool is_early = section <= SPV_SECTION_IMPORTS;
@@ -126,6 +134,7 @@ static void add_edit(struct spv_builder *b, spv_cursor cursor, const uint32_t *w
 {
     __typeof__(b->edits[0]) *edits = &b->edits[cursor >> RANK_BITS > b->module->functions];
     struct spv_edit *last = edits->count ? &edits->items[edits->count - 1] : NULL;
+    b->growth += words ? (ptrdiff_t)count : -(ptrdiff_t)count;
     if (last && last->words && last->cursor == cursor && last->words + last->count == words)
         last->count += count;
     else if (!list_push(*edits, (struct spv_edit){words, count, cursor, (uint32_t)edits->count}))
@@ -138,7 +147,9 @@ static uint32_t *add_instruction(struct spv_builder *b, spv_cursor cursor, uint3
     if (length > UINT16_MAX)
         spv_fail(b, "Op%s would be longer than an instruction can be", spv_opcode_name(opcode));
     if (length > b->spare_count) {
-        b->spare_count = length > SPARE_WORDS ? (uint32_t)length : SPARE_WORDS;
+        size_t spare = LEAST_SPARE_WORDS + b->module->size / 32;
+        spare = spare < MOST_SPARE_WORDS ? spare : MOST_SPARE_WORDS;
+        b->spare_count = (uint32_t)(length > spare ? length : spare);
         b->spare_words = spv_alloc(b, b->spare_count, sizeof(uint32_t));
     }
     if (spv_failed(b))
@@ -219,6 +230,11 @@ bool spv_changed(const struct spv_builder *b)
     return b->edits[0].count || b->edits[1].count;
 }
 
+size_t spv_output_size(const struct spv_builder *b)
+{
+    return (size_t)((ptrdiff_t)b->module->size + b->growth);
+}
+
 static int compare_edits(const void *left, const void *right)
 {
     const struct spv_edit *a = left, *b = right;
@@ -238,22 +254,19 @@ static void sort_edits(struct spv_edit *edits, size_t count)
     }
 }
 
-/* Sorts the edits, and returns how many words the output has. */
-static size_t plan_output(struct spv_builder *b)
+static void check_edits(struct spv_builder *b)
 {
-    size_t words = b->module->size, removed_to = 0;
+    size_t removed_to = 0;
     for (size_t part = 0; part < COUNT_OF(b->edits); part++) {
         sort_edits(b->edits[part].items, b->edits[part].count);
         list_for_each (edit, b->edits[part]) {
             if (edit->cursor >> RANK_BITS < removed_to)
                 spv_fail(b, "two edits change the same instruction");
             removed_to = (edit->cursor >> RANK_BITS) + (edit->words ? 0 : edit->count);
-            words = edit->words ? words + edit->count : words - edit->count;
         }
     }
-    if (words > SPV_SIZE_LIMIT / sizeof(uint32_t))
+    if (spv_output_size(b) > SPV_SIZE_LIMIT / sizeof(uint32_t))
         spv_fail(b, "the module would grow past the limit of %d MiB", SPV_SIZE_LIMIT >> 20);
-    return words;
 }
 
 static uint32_t *copy_words(uint32_t *to, const uint32_t *from, size_t count)
@@ -263,7 +276,11 @@ static uint32_t *copy_words(uint32_t *to, const uint32_t *from, size_t count)
 
 uint32_t *spv_finish(struct spv_builder *b, size_t *size)
 {
-    *size = plan_output(b) * sizeof(uint32_t);
+    /* New ids are safe only if no old one lies past the bound. */
+    if (b->new_definitions.count)
+        spv_index_to(b, b->module->size);
+    check_edits(b);
+    *size = spv_output_size(b) * sizeof(uint32_t);
     uint32_t *output = spv_failed(b) || !*size ? NULL : malloc(*size);
     if (!output) {
         spv_fail_memory(b);

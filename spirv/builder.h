@@ -13,6 +13,7 @@
 enum spv_section {
     SPV_SECTION_CAPABILITIES,
     SPV_SECTION_IMPORTS,
+    SPV_SECTION_MARKER,
     SPV_SECTION_STRINGS,
     SPV_SECTION_DECORATIONS,
     SPV_SECTION_FIRST_GLOBALS,
@@ -49,6 +50,7 @@ struct spv_builder {
 
     /* The rest belongs to spirv/. */
     LIST(struct spv_edit) edits[2]; /* before the functions, and in them */
+    ptrdiff_t growth;               /* in words */
     uint32_t *spare_words;
     uint32_t spare_count;
     uint32_t section_offsets[SPV_SECTION_COUNT];
@@ -58,6 +60,8 @@ struct spv_builder {
     uint32_t *definitions; /* an offset for each slot */
     spv_id *sparse_ids;    /* sorted; NULL when each id is its own slot */
     uint32_t slot_count;
+    uint32_t dense_count; /* the same if each id is its own slot, else 0 */
+    uint32_t indexed_to;  /* an offset: the index grows with a walk, or all at once when it lacks an id */
     spv_id first_new_id;
     LIST(struct spv_inst) new_definitions;
 
@@ -71,6 +75,8 @@ struct spv_builder {
 void spv_builder_init(struct spv_builder *b, const struct spv_module *module, uint32_t features);
 void spv_builder_free(struct spv_builder *b);
 bool spv_changed(const struct spv_builder *b);
+/* In words, with the edits so far. */
+size_t spv_output_size(const struct spv_builder *b);
 /* The edited module, to free; NULL after an error. */
 uint32_t *spv_finish(struct spv_builder *b, size_t *size);
 
@@ -86,14 +92,37 @@ static inline bool spv_failed(const struct spv_builder *b)
 
 /* Ids (ids.c) */
 
+/* The slow part of spv_def. */
+struct spv_inst spv_find_def(struct spv_builder *b, spv_id id);
+
 /* SPV_NO_INST if no known instruction defines it. */
-struct spv_inst spv_def(struct spv_builder *b, spv_id id);
-spv_id spv_type_of(struct spv_builder *b, spv_id value);
+static inline struct spv_inst spv_def(struct spv_builder *b, spv_id id)
+{
+    uint32_t offset = id < b->dense_count ? b->definitions[id] : 0;
+    return offset ? spv_at(b->module, offset) : spv_find_def(b, id);
+}
+
+static inline spv_id spv_type_of(struct spv_builder *b, spv_id value)
+{
+    return spv_result_type(spv_def(b, value));
+}
+
 spv_id spv_new_id(struct spv_builder *b);
 /* A side table with spv_slot_count entries has one for each of the input's ids, and stays small under a huge
  * id bound. Any other id gets slot 0. */
 uint32_t spv_slot_count(struct spv_builder *b);
 uint32_t spv_slot(struct spv_builder *b, spv_id id);
+
+/* Walking (visit.c) */
+
+struct spv_opcodes {
+    bool has[SPV_OPCODE_SLOTS]; /* by spv_opcode_slot */
+};
+typedef void spv_visitor(void *context, struct spv_inst inst);
+
+/* Visits each instruction in a block that has one of `opcodes`, up to the first error. Labels and line
+ * numbers are never visited. Faster than a loop, as the ids are indexed on the way. Adds to `opcodes`. */
+void spv_visit(struct spv_builder *b, struct spv_opcodes *opcodes, spv_visitor *visit, void *context);
 
 /* Instructions (builder.c). A cursor can be made only from an instruction of the input. */
 

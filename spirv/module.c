@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    PREFETCH_WORDS = 512
+};
+
 static const uint32_t NOP = 1u << SpvWordCountShift | SpvOpNop;
 const struct spv_inst SPV_NO_INST = {&NOP};
 
@@ -58,9 +62,12 @@ const char *spv_module_open(struct spv_module *module, const uint32_t *code, siz
 
     size_t offset = SPV_HEADER_WORDS, functions = words;
     uint32_t count = 0, opcode = 0, last_function = 0, last_end = 0;
-    for (; offset < words; offset += code[offset] >> SpvWordCountShift) {
-        if (code[offset] >> SpvWordCountShift == 0)
+    for (size_t length; offset < words; offset += length) {
+        length = spv_length((struct spv_inst){code + offset});
+        if (length == 0)
             return "it is damaged: an instruction has a length of 0";
+        /* Each step waits for the one before, so the processor would not run ahead by itself. */
+        __builtin_prefetch(code + (offset + PREFETCH_WORDS < words ? offset + PREFETCH_WORDS : offset));
         opcode = code[offset] & SpvOpCodeMask;
         module->has_opcode[spv_opcode_slot(opcode)] = true;
         count++;

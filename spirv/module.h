@@ -56,7 +56,9 @@ static inline uint32_t spv_opcode(struct spv_inst inst)
 
 static inline uint32_t spv_length(struct spv_inst inst)
 {
-    return inst.words[0] >> SpvWordCountShift;
+    /* Each step of a walk waits for this, so it is one load, with no shift. */
+    typedef uint16_t __attribute__((may_alias)) half_word;
+    return ((const half_word *)inst.words)[__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__];
 }
 
 static inline bool spv_exists(struct spv_inst inst)
