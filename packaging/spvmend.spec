@@ -2,8 +2,7 @@ Name:           spvmend
 Version:        0.1.0
 Release:        1%{?dist}
 Summary:        Work around faults in OpenCL and Vulkan drivers
-# inih is linked in.
-License:        MIT AND BSD-3-Clause
+License:        MIT
 Source0:        %{name}-%{version}.tar.xz
 
 BuildRequires:  cmake >= 3.20
@@ -17,8 +16,6 @@ BuildRequires:  pkgconfig(OpenCL)
 BuildRequires:  pkgconfig(SPIRV-Headers)
 BuildRequires:  pkgconfig(SPIRV-Tools)
 BuildRequires:  pkgconfig(vulkan)
-# With libinih.a, as the layers may need no library but libc.
-BuildRequires:  pkgconfig(inih)
 Requires:       %{name}-data >= %{version}
 
 # The layers are opened by path, and are no libraries for others to link.
@@ -35,7 +32,6 @@ OpenCL programs whose loader reads /etc/OpenCL/layers; for others, see
 
 %package data
 Summary:        Database of OpenCL and Vulkan driver faults for spvmend
-License:        MIT
 BuildArch:      noarch
 
 %description data
@@ -75,6 +71,12 @@ fi
 %dir %{_datadir}/vulkan
 %dir %{_datadir}/vulkan/implicit_layer.d
 %{_datadir}/vulkan/implicit_layer.d/*
+%{_datadir}/bash-completion/
+%{_datadir}/fish/
+%{_datadir}/zsh/
+%doc %{_datadir}/doc/%{name}/
+%{_mandir}/man1/*
+%{_mandir}/man5/*
 
 %files data
 %license LICENSE

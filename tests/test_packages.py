@@ -140,6 +140,14 @@ def test_the_tarballs_command_needs_only_libc(from_tarball):
     assert needed and all(re.fullmatch(C_LIBRARY, name) for name in needed), needed
 
 
+def test_the_tarball_runs_on_the_glibc_of_rhel_9(from_tarball):
+    if os.confstr("CS_GNU_LIBC_VERSION") != "glibc 2.36":
+        pytest.skip("the promise is for a build on Debian 12")
+    programs = [from_tarball / "bin/spvmend", *from_tarball.glob("lib/spvmend/*")]
+    versions = re.findall(r"GLIBC_2\.(\d+)", run("objdump", "--private-headers", *programs).stdout)
+    assert max(map(int, versions)) <= 34
+
+
 @pytest.mark.parametrize("packer", ["xz", "gzip", "bzip2", "zstd"])
 def test_the_bundle_is_the_installed_data(public, from_git, from_tarball, tmp_path, packer):
     plain = run("xz", "--decompress", "--stdout", public / "spvmend-data.tar.xz", text=False).stdout
