@@ -47,8 +47,12 @@ def version_word(instruction: Entry) -> int:
     return int(major) << 16 | int(minor) << 8
 
 
+def op_name(instruction: Entry) -> str:
+    return str(instruction["opname"]).removeprefix("Op")
+
+
 def info_row(instruction: Entry, spv_set: str, capabilities: dict[str, int]) -> str:
-    name = instruction["opname"].removeprefix("Op")
+    name = op_name(instruction)
     needs = [capabilities[capability] for capability in instruction.get("capabilities", [])][:4]
     return (
         f'{{"{name}", "{operand_letters(instruction)}", {spv_set}, {instruction["opcode"]}, '
@@ -72,10 +76,12 @@ def generate(folder: Path) -> str:
     }
     instructions = sorted(core["instructions"], key=lambda instruction: int(instruction["opcode"]))
 
-    infos = [info_row(instruction, "SPV_SET_CORE", capabilities) for instruction in instructions]
+    ops = [(instruction, "SPV_SET_CORE") for instruction in instructions]
     for spv_set, name in EXTENDED_SETS.items():
         extended = sorted(load(name)["instructions"], key=lambda instruction: int(instruction["opcode"]))
-        infos += [info_row(instruction, spv_set, capabilities) for instruction in extended]
+        ops += [(instruction, spv_set) for instruction in extended]
+    infos = [info_row(instruction, spv_set, capabilities) for instruction, spv_set in ops]
+    by_name = sorted(range(len(ops)), key=lambda index: op_name(ops[index][0]).lower())
     enumerants = [
         f'{{"{kind}.{entry["enumerant"]}", {entry["value"]}}}' for kind in sorted(NAMED_KINDS) for entry in kinds[kind]
     ]
@@ -86,6 +92,9 @@ def generate(folder: Path) -> str:
             '#include "spirv/grammar.h"\n',
             table("uint8_t spv_op_flags[UINT16_MAX + 1]", [f"[{op}] = {value}" for op, value in by_opcode.items()]),
             table("struct spv_op_info spv_op_infos[]", infos),
+            table("uint16_t spv_ops_by_name[]", [str(index) for index in by_name]),
+            f'_Static_assert({max(len(op_name(op)) for op, _ in ops)} < SPV_NAME_SIZE, "a name is too long");',
+            f'_Static_assert({max(len(operand_letters(op)) for op, _ in ops)} < SPV_OPERANDS_SIZE, "too many operands");',
             f"const size_t spv_op_info_count = {len(infos)};\n",
             table("struct spv_enumerant spv_enumerants[]", enumerants),
             f"const size_t spv_enumerant_count = {len(enumerants)};\n",

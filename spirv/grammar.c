@@ -10,16 +10,34 @@ static int compare_ops(const void *left, const void *right)
 
 const struct spv_op_info *spv_op_by_code(enum spv_set set, uint32_t opcode)
 {
-    struct spv_op_info key = {.set = set, .opcode = (uint16_t)opcode};
+    struct spv_op_info key; /* large, and only these two are read */
+    key.set = set;
+    key.opcode = (uint16_t)opcode;
     return opcode > UINT16_MAX ? NULL
                                : bsearch(&key, spv_op_infos, spv_op_info_count, sizeof(key), compare_ops);
 }
 
+static bool sorts_before(const char *string, struct span name)
+{
+    size_t i = 0;
+    while (i < name.length && string[i] && ascii_lower(string[i]) == ascii_lower(name.start[i]))
+        i++;
+    return i < name.length && ascii_lower(string[i]) < ascii_lower(name.start[i]);
+}
+
 const struct spv_op_info *spv_op_by_name(enum spv_set set, struct span name)
 {
-    for (size_t i = 0; i < spv_op_info_count; i++)
-        if (spv_op_infos[i].set == set && span_is(name, spv_op_infos[i].name))
-            return &spv_op_infos[i];
+    size_t low = 0;
+    for (size_t high = spv_op_info_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (sorts_before(spv_op_infos[spv_ops_by_name[middle]].name, name))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < spv_op_info_count && span_is(name, spv_op_infos[spv_ops_by_name[low]].name); low++)
+        if (spv_op_infos[spv_ops_by_name[low]].set == set)
+            return &spv_op_infos[spv_ops_by_name[low]];
     return NULL;
 }
 

@@ -21,11 +21,17 @@ enum spv_set {
     SPV_SET_COUNT,
 };
 
+enum {
+    SPV_NAME_SIZE = 88,
+    SPV_OPERANDS_SIZE = 32,
+};
+
+/* The tables hold no pointers, as every process that loads a layer would have to relocate them. */
 struct spv_op_info {
-    const char *name;
+    char name[SPV_NAME_SIZE];
     /* A letter for each operand after the result: 'i' id, 's' scope or semantics id, 'l' anything else.
      * '?' follows an optional one, and '*' one that repeats. */
-    const char *operands;
+    char operands[SPV_OPERANDS_SIZE];
     enum spv_set set;
     uint16_t opcode;
     uint32_t version;
@@ -34,12 +40,13 @@ struct spv_op_info {
 };
 
 struct spv_enumerant {
-    const char *name; /* as "Scope.Subgroup" */
+    char name[SPV_NAME_SIZE]; /* as "Scope.Subgroup" */
     uint32_t value;
 };
 
 extern const uint8_t spv_op_flags[UINT16_MAX + 1];
 extern const struct spv_op_info spv_op_infos[]; /* sorted by set, then by opcode */
+extern const uint16_t spv_ops_by_name[];        /* indices into that, sorted by lower-case name */
 extern const size_t spv_op_info_count;
 extern const struct spv_enumerant spv_enumerants[];
 extern const size_t spv_enumerant_count;
