@@ -12,22 +12,28 @@ union any_record {
 
 static struct record *records;
 
-/* Without a record no call can be passed on, so one is set aside for when memory runs out. */
-static union any_record spare;
-static atomic_flag is_spare_taken = ATOMIC_FLAG_INIT;
+/* Without a record no call can be passed on, so some are set aside for when memory runs out. */
+static union any_record spares[4];
+static atomic_bool is_spare_taken[COUNT_OF(spares)];
 
 void *record_new(void)
 {
     void *record = calloc(1, sizeof(union any_record));
-    return record || atomic_flag_test_and_set(&is_spare_taken) ? record : memset(&spare, 0, sizeof(spare));
+    for (size_t i = 0; !record && i < COUNT_OF(spares); i++)
+        if (!atomic_exchange(&is_spare_taken[i], true))
+            record = memset(&spares[i], 0, sizeof(spares[i]));
+    return record;
 }
 
 void record_free(void *record)
 {
-    if (record == &spare)
-        atomic_flag_clear(&is_spare_taken);
-    else
-        free(record);
+    for (size_t i = 0; i < COUNT_OF(spares); i++) {
+        if (record == &spares[i]) {
+            is_spare_taken[i] = false;
+            return;
+        }
+    }
+    free(record);
 }
 
 static const void *table_of(const void *handle)
