@@ -39,22 +39,42 @@ bool is_in_library_named(const void *code, const char *file_prefix)
     return dladdr(code, &info) && info.dli_fname && has_prefix(base_name(info.dli_fname), file_prefix);
 }
 
-struct search {
+/* dlopen must not be called under dl_iterate_phdr's lock, so each walk fetches one path. */
+struct walk {
     const char *file_prefix;
+    size_t to_skip;
     char path[PATH_MAX];
 };
 
-static int note_if_named(struct dl_phdr_info *info, size_t size, void *context)
+static int fetch_path(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
-    struct search *search = context;
-    return has_prefix(base_name(info->dlpi_name), search->file_prefix) &&
-           snprintf(search->path, sizeof(search->path), "%s", info->dlpi_name) > 0;
+    struct walk *walk = context;
+    if (!*info->dlpi_name || !has_prefix(base_name(info->dlpi_name), walk->file_prefix) || walk->to_skip--)
+        return false;
+    snprintf(walk->path, sizeof(walk->path), "%s", info->dlpi_name);
+    return true;
 }
 
-static bool has_symbol(void *library, const char *symbol)
+/* `library` if it, or one that it needs, has the symbol. Otherwise this lets go of it. */
+static void *keep_if_it_has(void *library, const char *symbol)
 {
-    return library && find_function(library, symbol);
+    if (!library || find_function(library, symbol))
+        return library;
+    dlclose(library);
+    return NULL;
+}
+
+static void *search_libraries(const char *symbol, const char *file_prefix)
+{
+    void *library = NULL;
+    for (size_t i = 0; !library; i++) {
+        struct walk walk = {.file_prefix = file_prefix, .to_skip = i};
+        if (!dl_iterate_phdr(fetch_path, &walk))
+            break;
+        library = keep_if_it_has(keep_library(walk.path), symbol);
+    }
+    return library;
 }
 
 bool find_next_library(const char *symbol, const void *caller, const char *file_prefix, void **library)
@@ -66,13 +86,13 @@ bool find_next_library(const char *symbol, const void *caller, const char *file_
         return true;
     }
     /* A plugin's libraries are out of RTLD_NEXT's sight, and a Python wheel renames them too. */
-    *library = keep_library_of(caller);
-    if (has_symbol(*library, symbol))
-        return true;
-    /* After a tail call, `caller` is in some other library. */
-    struct search search = {.file_prefix = file_prefix};
-    *library = dl_iterate_phdr(note_if_named, &search) ? keep_library(search.path) : NULL;
-    return has_symbol(*library, symbol);
+    *library = keep_if_it_has(keep_library_of(caller), symbol);
+    /* After a tail call, or a call through a pointer, `caller` is in some other library. */
+    if (!*library)
+        *library = search_libraries(symbol, file_prefix);
+    if (!*library)
+        *library = search_libraries(symbol, "");
+    return *library;
 }
 
 void show_to_auditor(const char *redirect_name)

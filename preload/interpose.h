@@ -15,7 +15,7 @@
     EXPORT extern __typeof__(function) interposed_##number __attribute__((alias(#function)));
 
 /* Sets `library` to a handle on which dlsym finds the `symbol` that `caller` would have got without us. If
- * need be, that is any loaded library whose file name starts with `file_prefix`. It then stays loaded. */
+ * need be, that is any loaded library, first those whose names start with `file_prefix`. It stays loaded. */
 bool find_next_library(const char *symbol, const void *caller, const char *file_prefix, void **library);
 /* A handle for the library that holds `code`, which then stays loaded. NULL if there is none. */
 void *keep_library_of(const void *code);
