@@ -9,7 +9,6 @@ from harness import BUILD, ROOT, need, run
 OPTIONS = {
     "ASAN_OPTIONS": "detect_stack_use_after_return=1:quarantine_size_mb=32",
     "UBSAN_OPTIONS": "print_stacktrace=1",
-    "TSAN_OPTIONS": "exitcode=66",
 }
 # The runtimes of clang 14 cannot start on kernels that randomise 32 bits of an address.
 FIXED_ADDRESSES = ["setarch", "--addr-no-randomize"]
@@ -30,3 +29,7 @@ def build_sanitized(name, sanitizers, *targets, options=()):
             run("cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", *settings, timeout=None)
         run("ninja", "-C", folder, "-j", len(os.sched_getaffinity(0)), *targets, timeout=None)
     return folder
+
+
+def build_for_fuzzing(*targets):
+    return build_sanitized("fuzz", "address,undefined,fuzzer-no-link", *targets, options=["-DSPVMEND_FUZZ=ON"])

@@ -1,50 +1,17 @@
 """libFuzzer under AddressSanitizer and UBSan: a short seeded pass, or SPVMEND_TEST_FUZZ_MINUTES for each target."""
 
-import ast
 import os
 import re
 import resource
-from pathlib import Path
 
 import pytest
-from harness import ROOT, assemble, compile_cl, compile_glsl, run
-from sanitized import FIXED_ADDRESSES, OPTIONS, build_sanitized
+from harness import ROOT, run
+from sanitized import FIXED_ADDRESSES, OPTIONS, build_for_fuzzing
+from seeds import files, module_seeds, text_seeds
 
 MINUTES = float(os.environ.get("SPVMEND_TEST_FUZZ_MINUTES", 0))
 SHORT_RUNS = {"database": 20000, "module": 2000, "probes": 3000, "rules": 3000}
 FUZZ = ROOT / "tests/fuzz"
-
-
-def files(*patterns):
-    return sorted(path for pattern in patterns for path in ROOT.glob(pattern))
-
-
-def examples(pattern):
-    """The tests' strings and the docs' code blocks in which `pattern` is found."""
-    trees = [ast.parse(path.read_text()) for path in files("tests/*.py")]
-    texts = [node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)]
-    texts += [block for path in files("docs/*.md") for block in re.split(r"```\w*\n", path.read_text())[1::2]]
-    return [text.encode(errors="replace") for text in texts if isinstance(text, str) and re.search(pattern, text)]
-
-
-def text_seeds(target):
-    patterns, example = {
-        "database": (["quirks.db", "tests/**/*.db"], r"\[(quirk|database)"),
-        "probes": (["probes/*"], r"(//|;) *(input|right) *="),
-        "rules": (["patches/*.rule", "patches/*.cl", "tests/**/*.rule", "probes/*.cl"], r"match *=|// uses|kernel void"),
-    }[target]
-    whole = [path.read_bytes() for path in files(*patterns)]
-    pieces = [piece for text in whole for piece in re.split(rb"\n(?=\[quirk|match)", text)]
-    return whole + pieces + examples(example)
-
-
-def module_seeds():
-    modules = [assemble(path.read_text()) for path in files("probes/*.spvasm")]
-    modules += [compile_glsl(path.read_text()) for path in files("tests/fuzz/seeds/*.comp")]
-    for path in files("tests/fuzz/seeds/*.cl"):
-        modules.append(compile_cl(path.read_text(), producer="translator", optimize="-O2", std="CL2.0"))
-        modules.append(compile_cl(path.read_text(), producer="translator", std="CL2.0"))
-    return modules
 
 
 def write_folder(folder, contents):
@@ -67,7 +34,7 @@ def dictionary(target):
 
 @pytest.mark.parametrize("target", SHORT_RUNS)
 def test_fuzzing_finds_nothing(target, tmp_path):
-    build = build_sanitized("fuzz", "address,undefined,fuzzer-no-link", f"fuzz-{target}", options=["-DSPVMEND_FUZZ=ON"])
+    build = build_for_fuzzing(f"fuzz-{target}")
     modules = write_folder(tmp_path / "modules", module_seeds() if target in ("module", "rules") else [])
     seeds = modules if target == "module" else write_folder(tmp_path / "seeds", text_seeds(target))
     found = write_folder(tmp_path / "found", [path.read_bytes() for path in FUZZ.glob(f"found/{target}-*")])
@@ -85,7 +52,7 @@ def test_fuzzing_finds_nothing(target, tmp_path):
     command = [*FIXED_ADDRESSES, build / f"tests/fuzz-{target}", *flags, corpus, seeds, found]
     done = run(*command, env=env, check=False, timeout=None, errors="replace")
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    Path(build / f"{target}.log").write_text(done.stderr)
+    (build / f"{target}.log").write_text(done.stderr)
     executions = int(re.findall(r"number_of_executed_units: (\d+)|$", done.stderr)[0] or 0)
     print(f"{target}: {executions} inputs in {sum(after[:2]) - sum(before[:2]):.0f} s of CPU")
     assert done.returncode == 0, done.stderr[-6000:]

@@ -26,6 +26,11 @@ static void match(const struct database *database, const struct quirk *quirk)
 
 static void check_round_trip(const struct quirk *quirk)
 {
+    /* Writing turns control characters into spaces. */
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        for (const char *c = quirk->values[key]; c && *c; c++)
+            if ((unsigned char)*c < ' ')
+                return;
     AUTO_TEXT struct text text = {0};
     quirk_add_text(quirk, &text);
     /* Writing aligns the values, which can take a line past the limit. */

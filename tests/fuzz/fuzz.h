@@ -2,16 +2,10 @@
 #pragma once
 
 #include "mend/pipeline.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "tests/safety/require.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-/* Unlike assert, this stays in an optimised build. */
-#define require(condition) \
-    ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: not true: %s\n", __FILE__, __LINE__, #condition), abort()))
 
 /* Requires that each message is one line, which starts with the file and a line number. */
 struct reporter checking_reporter(const char *path);

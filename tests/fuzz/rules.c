@@ -51,11 +51,13 @@ static void try_as_rules(struct arena *arena, const char *text)
 
 static void try_as_source(struct span source, const char *text, const struct prelude *prelude)
 {
-    AUTO_TEXT struct text kernels = {0}, mended = {0};
+    AUTO_TEXT struct text kernels = {0}, mended = {0}, options = {0};
     source_uses(source, prelude);
     options_use(text, prelude);
     source_add_kernels(source, &kernels);
     source_has_preludes(source);
+    options_keep_own_names(text, prelude, &options);
+    source_keep_own_names(source, prelude, &mended);
     prelude_add(&mended, "fuzz", prelude);
     prelude_add_source(&mended, source);
     require(source_has_preludes((struct span){mended.data, mended.length}));
@@ -63,7 +65,8 @@ static void try_as_source(struct span source, const char *text, const struct pre
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const struct prelude FIXED = {.uses = "sin mad_sat convert_*", .code = ""};
+    static const struct prelude FIXED = {
+        .uses = "sin mad_sat convert_*", .define = "@ spvmend_@", .code = ""};
     AUTO_ARENA struct arena arena = {0};
     const char *text = arena_strndup(&arena, (const char *)data, size);
     try_as_rules(&arena, text);
