@@ -1,0 +1,63 @@
+// summary = Find work-group minima and maxima among integers, and with scans in groups of odd sizes
+// uses = work_group_reduce_min work_group_scan_inclusive_min work_group_scan_exclusive_min
+// uses = work_group_reduce_max work_group_scan_inclusive_max work_group_scan_exclusive_max work_group_all
+
+/* Where these built-ins are missing, a program may define functions of the same names. NVIDIA's compiler
+ * has them without saying so. */
+#if __OPENCL_C_VERSION__ >= 200 && (defined(__opencl_c_work_group_collective_functions) || defined(__NV_CL_C_VERSION))
+
+/* A reduction may read lanes that a partly filled subgroup lacks. A scan never looks ahead, and its last item
+ * has the same answer, but it is slower. */
+#define SPVMEND_WG_REDUCE(ours, which, T) \
+    SPVMEND_FUNCTION T ours(T x_) \
+    { \
+        if (get_local_size(0) * get_local_size(1) * get_local_size(2) % 32 == 0) \
+            return work_group_reduce##which(x_); \
+        return work_group_broadcast(work_group_scan_inclusive##which(x_), get_local_size(0) - 1, \
+                                    get_local_size(1) - 1, get_local_size(2) - 1); \
+    }
+#define SPVMEND_WG_SCAN(ours, which, T) \
+    SPVMEND_FUNCTION T ours(T x_) { return work_group_scan##which(x_); }
+
+/* Flipping a negative float's other bits gives an integer of the same order, and flipping again undoes it.
+ * A NaN goes next to the integers' identity: any number beats it, and it still comes back as a NaN. The
+ * identity itself, which starts an exclusive scan, comes back as an infinity. */
+#define SPVMEND_WG_FLOAT(ours, sign, T, Bits, highest, infinity) \
+    SPVMEND_FUNCTION T ours(T x_) \
+    { \
+        Bits key_ = as_##Bits(x_); \
+        key_ = ours((key_ & highest) > infinity ? sign * (highest - 1) : key_ < 0 ? key_ ^ highest : key_); \
+        key_ ^= key_ < 0 ? highest : 0; \
+        return as_##T((key_ & highest) == highest ? key_ & (~highest | infinity) : key_); \
+    }
+
+#define SPVMEND_WG_OVERLOADS(INTEGER, ours, which, sign) \
+    INTEGER(ours, which, int) INTEGER(ours, which, uint) \
+    INTEGER(ours, which, long) INTEGER(ours, which, ulong) \
+    SPVMEND_WG_FLOAT(ours, sign, float, int, INT_MAX, 0x7f800000) \
+    SPVMEND_IF_DOUBLE(SPVMEND_WG_FLOAT(ours, sign, double, long, LONG_MAX, 0x7ff0000000000000L)) \
+    SPVMEND_IF_HALF(SPVMEND_FUNCTION half ours(half x_) { return (half)ours((float)x_); })
+
+SPVMEND_WG_OVERLOADS(SPVMEND_WG_REDUCE, spvmend_work_group_reduce_min, _min, 1)
+SPVMEND_WG_OVERLOADS(SPVMEND_WG_SCAN, spvmend_work_group_scan_inclusive_min, _inclusive_min, 1)
+SPVMEND_WG_OVERLOADS(SPVMEND_WG_SCAN, spvmend_work_group_scan_exclusive_min, _exclusive_min, 1)
+SPVMEND_WG_OVERLOADS(SPVMEND_WG_REDUCE, spvmend_work_group_reduce_max, _max, -1)
+SPVMEND_WG_OVERLOADS(SPVMEND_WG_SCAN, spvmend_work_group_scan_inclusive_max, _inclusive_max, -1)
+SPVMEND_WG_OVERLOADS(SPVMEND_WG_SCAN, spvmend_work_group_scan_exclusive_max, _exclusive_max, -1)
+SPVMEND_FUNCTION int spvmend_work_group_all(int x_) { return spvmend_work_group_reduce_min((int)(x_ != 0)); }
+
+#undef work_group_all
+#undef work_group_reduce_min
+#undef work_group_scan_inclusive_min
+#undef work_group_scan_exclusive_min
+#undef work_group_reduce_max
+#undef work_group_scan_inclusive_max
+#undef work_group_scan_exclusive_max
+#define work_group_all spvmend_work_group_all
+#define work_group_reduce_min spvmend_work_group_reduce_min
+#define work_group_scan_inclusive_min spvmend_work_group_scan_inclusive_min
+#define work_group_scan_exclusive_min spvmend_work_group_scan_exclusive_min
+#define work_group_reduce_max spvmend_work_group_reduce_max
+#define work_group_scan_inclusive_max spvmend_work_group_scan_inclusive_max
+#define work_group_scan_exclusive_max spvmend_work_group_scan_exclusive_max
+#endif

@@ -1,0 +1,46 @@
+"""wrap-narrow-integers on the drivers that do not need it. tests/nvidia has the one that does."""
+
+import pytest
+from harness import LAVAPIPE_22, LAVAPIPE_26, compile_cl, compile_glsl, disassemble, rewrite
+from narrow_terms import narrow_operands, narrow_values
+from shader_sweep import Shader
+
+PATCH = "wrap-narrow-integers"
+
+
+def shader_with(statement):
+    return compile_glsl(f"""#version 450
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(binding = 0) buffer Values {{ int64_t l; int i; int16_t s; uint16_t u; int8_t c; float16_t h; }};
+        void main() {{ {statement}; }}""")
+
+
+# Lavapipe 22.3 compiles long shaders slowly, so it gets one shape.
+@pytest.mark.parametrize(
+    "driver, shape",
+    [(LAVAPIPE_22, ("i2", 1)), *((LAVAPIPE_26, s) for s in [("i1", 1, "i8"), ("u1", 2), ("i2", 3), ("u2", 4, "u4")])],
+    ids=str,
+)
+def test_right_results_stay_right(driver, shape):
+    shader = Shader(narrow_values(*narrow_operands(*shape)), "uniform")
+    module = shader.compile()
+    mended = rewrite(module, PATCH)
+    assert mended != module
+    assert not shader.faults(driver, mended)
+
+
+@pytest.mark.parametrize(
+    "statement", ["s = -s", "c = abs(c)", "u = u * u", "c = c + c", "u = u << 8", "s = int16_t(i)", "c = int8_t(l)"]
+)
+def test_a_narrow_result_comes_from_a_bit_field(statement):
+    assert disassemble(rewrite(shader_with(statement), PATCH)).count("OpBitField") == 1
+
+
+def test_near_misses_stay():
+    module = shader_with("i = -i << 8; l = abs(l) * l; i = int(l) + int(s); u = u >> 8 | u; h = -h; c = c << 4")
+    assert rewrite(module, PATCH) == module
+
+
+def test_a_kernel_stays():
+    module = compile_cl("kernel void k(global short2 *w) { w[0] = -w[1]; w[2].x = w[3].x + 1; }")
+    assert rewrite(module, PATCH) == module

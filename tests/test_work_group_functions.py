@@ -1,0 +1,42 @@
+"""The preludes for work-group functions. tests/nvidia has the driver that needs work-group-min-max."""
+
+import numpy as np
+import pytest
+from harness import INTEL_CPU, OPENCL_DRIVERS, run_kernel
+from work_group_sweep import TYPES, faults, vote_faults
+
+PATCH = "work-group-min-max"
+FORCED = ["--patch", PATCH]
+
+
+@pytest.mark.parametrize("name", TYPES)
+def test_each_type(name):
+    assert not faults(INTEL_CPU, name, 5, with_nan="f" in TYPES[name], mended=FORCED)
+
+
+@pytest.mark.parametrize("items", [1, 35, 64])
+def test_group_sizes(items):
+    assert not faults(INTEL_CPU, "float", items, "-cl-std=CL3.0 -Werror", mended=FORCED)
+    assert not vote_faults(INTEL_CPU, items, mended=[*FORCED, "--disable", "all"])
+
+
+@pytest.mark.parametrize("flags", [[], FORCED], ids=["alone", "with-min-max"])
+def test_all_takes_any_nonzero_predicate_for_true(flags):
+    print("wrong when bare:", vote_faults(INTEL_CPU, 35))
+    assert not vote_faults(INTEL_CPU, 35, mended=flags)
+
+
+def test_nan_comes_back_when_there_is_no_number():
+    source = (
+        "kernel void k(global float *w) { w[0] = work_group_reduce_max(w[0]); w[1] = work_group_reduce_min(w[1]); }"
+    )
+    outcome = run_kernel(INTEL_CPU, source, np.full(2, np.nan, "f4"), options="-cl-std=CL3.0", mended=FORCED)
+    assert PATCH in outcome.patches
+    assert np.isnan(outcome.values).all()
+
+
+@pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
+def test_an_older_program_keeps_its_own_function(driver):
+    source = """float work_group_reduce_max(float x, float y) { return x + y; }
+        kernel void k(global float *w) { w[0] = work_group_reduce_max(w[0], 2); }"""
+    assert run_kernel(driver, source, np.ones(1, "f4"), options="-cl-std=CL1.2", mended=FORCED).values[0] == 3
