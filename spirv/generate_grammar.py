@@ -85,6 +85,7 @@ def generate(folder: Path) -> str:
     enumerants = [
         f'{{"{kind}.{entry["enumerant"]}", {entry["value"]}}}' for kind in sorted(NAMED_KINDS) for entry in kinds[kind]
     ]
+    core_indices = {instruction["opcode"]: index for index, instruction in enumerate(instructions)}
     by_opcode = {instruction["opcode"]: flags(instruction) for instruction in instructions}
 
     return "\n".join(
@@ -92,6 +93,8 @@ def generate(folder: Path) -> str:
             '#include "spirv/grammar.h"\n',
             table("uint8_t spv_op_flags[UINT16_MAX + 1]", [f"[{op}] = {value}" for op, value in by_opcode.items()]),
             table("struct spv_op_info spv_op_infos[]", infos),
+            table("uint16_t spv_core_ops[]", [f"[{op}] = {index + 1}" for op, index in core_indices.items()]),
+            f"const size_t spv_core_op_limit = {max(core_indices) + 1};\n",
             table("uint16_t spv_ops_by_name[]", [str(index) for index in by_name]),
             f'_Static_assert({max(len(op_name(op)) for op, _ in ops)} < SPV_NAME_SIZE, "a name is too long");',
             f'_Static_assert({max(len(operand_letters(op)) for op, _ in ops)} < SPV_OPERANDS_SIZE, "too many operands");',

@@ -10,6 +10,9 @@ static int compare_ops(const void *left, const void *right)
 
 const struct spv_op_info *spv_op_by_code(enum spv_set set, uint32_t opcode)
 {
+    if (set == SPV_SET_CORE)
+        return opcode < spv_core_op_limit && spv_core_ops[opcode] ? &spv_op_infos[spv_core_ops[opcode] - 1]
+                                                                  : NULL;
     struct spv_op_info key; /* large, and only these two are read */
     key.set = set;
     key.opcode = (uint16_t)opcode;

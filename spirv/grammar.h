@@ -48,6 +48,8 @@ extern const uint8_t spv_op_flags[UINT16_MAX + 1];
 extern const struct spv_op_info spv_op_infos[]; /* sorted by set, then by opcode */
 extern const uint16_t spv_ops_by_name[];        /* indices into that, sorted by lower-case name */
 extern const size_t spv_op_info_count;
+extern const uint16_t spv_core_ops[]; /* for each core opcode, its index plus 1 */
+extern const size_t spv_core_op_limit;
 extern const struct spv_enumerant spv_enumerants[];
 extern const size_t spv_enumerant_count;
 
