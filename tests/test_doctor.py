@@ -32,7 +32,7 @@ def test_proof_fails_when_the_files_are_there_but_the_layer_is_not_used():
 
 
 def test_a_loader_without_layers_gets_the_advice_to_preload():
-    env = POCL_3.env | {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors", "LD_LIBRARY_PATH": need(PREFIXES / "cuda-loader/targets/x86_64-linux/lib")}
+    env = POCL_3.env | {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/", "LD_LIBRARY_PATH": need(PREFIXES / "cuda-loader/targets/x86_64-linux/lib")}
     found = doctor("--", "sh", "-c", sines_check(), env=env)
     assert not found["loaders"][0]["loads_layer"]
     assert {device["interception"] for device in found["devices"]} == {"preload"}

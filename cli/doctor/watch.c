@@ -15,7 +15,8 @@
 static const char *trace_folder;
 
 static const char LIBRARIES_OF_NOTE[] =
-    "libOpenCL* libvulkan* libze_loader* libze_intel* libpocl.* libpocl_standalone* lib*OpenCL.so* "
+    "libOpenCL* libvulkan* libze_loader* libze_intel* libpocl.* libpocl_standalone* libRusticl* "
+    "libMesaOpenCL* "
     "libintelocl* "
     "libigdrcl* libamdocl* libnvidia-opencl* libGLX_nvidia* libcuda.* libamdhip* libCHIP*";
 
