@@ -26,6 +26,14 @@ static void require_type(struct evaluation *e, const struct node *node, struct s
     const char *missing = e->b ? spv_missing_for_type(e->b, shape) : NULL;
     if (missing)
         evaluation_error(e, node, "the device lacks %s", missing);
+
+    /* Every OpenCL device has long vectors. */
+    if (!e->b || shape.lanes <= 4 || e->lanes > 4)
+        return;
+    if (!e->b->module->is_kernel)
+        evaluation_error(e, node, "a shader lacks vectors of %u components", shape.lanes);
+    else if (e->write)
+        spv_add_capability(e->b, SpvCapabilityVector16);
 }
 
 /* Gives a number its shape, as a constant. */
@@ -101,6 +109,33 @@ static spv_id write_instruction(struct evaluation *e, const struct node *node,
     return id;
 }
 
+/* An atomic's values must have the very type that it points to, which in a shader may be signed. */
+static spv_id write_atomic(struct evaluation *e, const struct node *node, const struct operation *operation,
+                           struct value *args, const struct value *result, const struct value *target)
+{
+    struct value in_memory = *result;
+    in_memory.shape.is_signed = spv_shape_of(e->b, spv_pointee_type(e->b, args[0].id)).is_signed;
+    if (!in_memory.shape.is_signed)
+        return write_instruction(e, node, operation, args, result, target);
+
+    for (unsigned i = 1; i < node->arg_count; i++)
+        if (args[i].kind == VALUE_TYPED && spv_operand_kind(operation->info, i) == 'i')
+            args[i].id = spv_emit(e->b, SpvOpBitcast, spv_pointee_type(e->b, args[0].id), args[i].id);
+    in_memory.id = write_instruction(e, node, operation, args, &in_memory, target);
+    if (!target || in_memory.id != target->id)
+        drop_sign(e, &in_memory);
+    return in_memory.id;
+}
+
+static void require_instruction(struct evaluation *e, const struct node *node, const struct spv_op_info *info)
+{
+    if (node->kind != NODE_SAME && !spv_can_use(e->b, info))
+        evaluation_error(e, node, "this module or device cannot have %s", info->name);
+    for (unsigned i = 0; i < node->decorations.count; i++)
+        if (node->decorations.items[i].kind == SpvDecorationSaturatedConversion && !e->b->module->is_kernel)
+            evaluation_error(e, node, "only a kernel can have SaturatedConversion");
+}
+
 /* A conversion to the operand's own type is not valid, and leaving it out lets one rule serve every width. */
 static bool is_empty_conversion(const struct node *node, const struct spv_op_info *info,
                                 const struct value *args, const struct value *result)
@@ -121,8 +156,8 @@ static struct value evaluate_instruction(struct evaluation *e, const struct node
     struct value result = evaluation_stopped(e) ? NOTHING : type_instruction(e, node, operation, args, NULL);
     if (result.kind == VALUE_PAIR)
         evaluation_error(e, node, "%s gives a struct, which only a pattern can have", operation->info->name);
-    if (e->b && node->kind != NODE_SAME && !spv_can_use(e->b, operation->info))
-        evaluation_error(e, node, "this module or device cannot have %s", operation->info->name);
+    if (e->b)
+        require_instruction(e, node, operation->info);
     require_type(e, node, result.shape);
 
     for (unsigned i = 0; i < node->arg_count && !evaluation_stopped(e); i++)
@@ -132,8 +167,11 @@ static struct value evaluate_instruction(struct evaluation *e, const struct node
         return NOTHING;
     if (is_empty_conversion(node, operation->info, args, &result))
         return args[0];
+    bool is_atomic =
+        operation->info->set == SPV_SET_CORE && spv_op_flags[operation->info->opcode] & SPV_OP_ATOMIC;
     if (e->write)
-        result.id = write_instruction(e, node, operation, args, &result, target);
+        result.id = is_atomic ? write_atomic(e, node, operation, args, &result, target)
+                              : write_instruction(e, node, operation, args, &result, target);
     return result;
 }
 
@@ -204,9 +242,21 @@ static struct value evaluate_pair(struct evaluation *e, const struct node *node,
 static struct value evaluate_if(struct evaluation *e, const struct node *node, const struct value *target)
 {
     struct number condition = evaluate_as(e, node->args[0], true).number;
-    if (condition.kind == NUMBER_UNKNOWN)
-        evaluate(e, node->args[2], target);
-    return evaluate(e, node->args[number_is_true(condition) ? 1 : 2], target);
+    if (condition.kind != NUMBER_UNKNOWN)
+        return evaluate(e, node->args[number_is_true(condition) ? 1 : 2], target);
+
+    /* The checker cannot tell which it will be, so each must do for the other. */
+    struct value first = evaluate(e, node->args[1], target), second = evaluate(e, node->args[2], target);
+    if (first.kind == VALUE_NUMBER && second.kind == VALUE_NUMBER)
+        return number_value(condition);
+    if (first.kind == VALUE_NUMBER && second.kind == VALUE_TYPED)
+        first = constant(e, node, first.number, second.shape);
+    if (second.kind == VALUE_NUMBER && first.kind == VALUE_TYPED)
+        second = constant(e, node, second.number, first.shape);
+    if (first.kind != second.kind || !same_shape(first.shape, second.shape))
+        evaluation_error(e, node, "'if' gives %s or %s, but needs one type", type_name(&first).text,
+                         type_name(&second).text);
+    return first;
 }
 
 /* What the rule can ask about a name or the module. */
@@ -289,11 +339,29 @@ static struct value evaluate(struct evaluation *e, const struct node *node, cons
     return constant(e, node, value.number, resolve_type(e, node, node->type, basis).shape);
 }
 
+static void evaluate_store(struct evaluation *e, const struct statement *statement)
+{
+    struct value pointer = evaluate(e, statement->pointer, NULL), value = evaluate_as(e, statement->value, false);
+    if (pointer.kind != VALUE_OPAQUE || e->rule->for_each_component)
+        evaluation_error(e, statement->pointer, "'store' needs a pointer matched as 'p: any', and no 'each'");
+    if (!e->b || evaluation_stopped(e))
+        return;
+
+    spv_id pointee = spv_pointee_type(e->b, pointer.id);
+    if (!same_shape(spv_shape_of(e->b, pointee), value.shape))
+        evaluation_error(e, statement->pointer, "this is no pointer to %s", type_name(&value).text);
+    else if (e->write)
+        spv_emit(e->b, SpvOpStore, 0, pointer.id,
+                 pointee == type_id(e, &value) ? value.id : spv_emit(e->b, SpvOpBitcast, pointee, value.id));
+}
+
 static struct value evaluate_body(struct evaluation *e, const struct value *target)
 {
     for (const struct statement *statement = e->rule->statements; statement; statement = statement->next) {
         if (statement->name != NO_NAME)
             e->names[statement->name] = evaluate(e, statement->value, NULL);
+        else if (statement->pointer)
+            evaluate_store(e, statement);
         else if (!number_is_true(evaluate_as(e, statement->value, true).number) && !e->error[0])
             e->does_not_apply = true;
     }

@@ -105,7 +105,8 @@ uint8_t define_name(struct parser *p, struct span name)
         parse_expected(p, "a name");
     else if (find_name(p, name) != NO_NAME)
         parse_error(p, "'%.*s' is already defined in this rule", SPAN_ARGS(name));
-    else if (find_function(name) || memchr(name.start, '.', name.length))
+    else if (find_function(name) || memchr(name.start, '.', name.length) || span_is(name, "inf") ||
+             span_is(name, "nan"))
         parse_error(p, "'%.*s' cannot be the name of a value", SPAN_ARGS(name));
     else if (p->rule->name_count == RULE_MAX_NAMES)
         parse_error(p, "the rule has more than the limit of %d names", RULE_MAX_NAMES);
@@ -184,7 +185,8 @@ static void parse_decorations(struct parser *p, struct decorations *decorations)
             decoration.kind = SpvDecorationSaturatedConversion;
         } else if (span_is(name, "FPRoundingMode")) {
             expect(p, "(");
-            if (!named_number(take_word(p), &mode))
+            struct span word = take_word(p), rest = word;
+            if (!span_take_prefix(&rest, "FPRoundingMode.") || !named_number(word, &mode))
                 parse_error(p, "expected a rounding mode, such as FPRoundingMode.RTZ");
             expect(p, ")");
             decoration = (struct decoration){SpvDecorationFPRoundingMode, (uint32_t)mode.integer, true};
@@ -278,6 +280,7 @@ static const struct node *parse_pattern_instruction(struct parser *p, struct spa
 
 static const struct node *parse_pattern_term(struct parser *p)
 {
+    skip_space(p);
     struct node node = start_node(p, NODE_NUMBER);
     bool is_negative = accept(p, "-");
     struct span word = {0};
@@ -340,8 +343,19 @@ static const struct node *parse_negated(struct parser *p)
     return parse_infix(p, 3);
 }
 
+/* The one place where letter case counts: `Not(x)` is the instruction. */
+static bool accept_not(struct parser *p)
+{
+    const char *start = p->at;
+    if (accept(p, "not") && (start[0] == 'n' || p->at[strspn(p->at, " \t")] != '('))
+        return true;
+    p->at = start;
+    return false;
+}
+
 static const struct node *parse_term(struct parser *p)
 {
+    skip_space(p);
     struct node node = start_node(p, NODE_NUMBER);
     const struct node *args[RULE_MAX_ARGS];
     if (accept(p, "(")) {
@@ -351,7 +365,7 @@ static const struct node *parse_term(struct parser *p)
     }
 
     bool is_minus = accept(p, "-");
-    if (is_minus || accept(p, "not")) {
+    if (is_minus || accept_not(p)) {
         node.kind = is_minus ? NODE_NEGATE : NODE_NOT;
         args[node.arg_count++] = nested(p, is_minus ? parse_term : parse_negated);
     } else if (!take_number(p, &node.number)) {

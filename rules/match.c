@@ -104,6 +104,14 @@ static struct spv_inst source_of(struct spv_builder *b, const struct value *valu
     return same_shape(spv_shape_of(b, spv_result_type(source)), value->shape) ? source : inst;
 }
 
+/* 257 is no int8, though it would wrap to one. */
+static bool fits(struct number number, struct spv_shape shape)
+{
+    uint64_t bits = (uint64_t)number.integer;
+    return shape.kind != SPV_INT || spv_low_bits(bits, shape.bits) == bits ||
+           spv_sign_extend(bits, shape.bits) == number.integer;
+}
+
 static bool match_operand(struct evaluation *e, const struct node *node, spv_id id, bool is_scope)
 {
     struct spv_builder *b = e->b;
@@ -117,7 +125,7 @@ static bool match_operand(struct evaluation *e, const struct node *node, spv_id 
 
     uint64_t bits;
     if (node->kind == NODE_NUMBER)
-        return value.shape.kind && number_to_bits(node->number, value.shape, &bits) &&
+        return value.shape.kind && fits(node->number, value.shape) && number_to_bits(node->number, value.shape, &bits) &&
                spv_is_splat_of(b, id, bits);
     if (node->kind == NODE_INSTRUCTION) {
         struct spv_inst source = source_of(b, &value);

@@ -70,12 +70,14 @@ static void parse_match(struct file_parser *f)
         parse_error(p, "a pattern must start with an instruction");
 }
 
-static void parse_statement(struct file_parser *f, bool is_let)
+static void parse_statement(struct file_parser *f, struct span key)
 {
     struct parser *p = &f->p;
+    bool is_let = span_is(key, "let");
     struct span name = is_let ? take_word(p) : (struct span){0};
+    struct statement statement = {.pointer = span_is(key, "store") ? parse_expression(p) : NULL};
     expect(p, "=");
-    struct statement statement = {.value = parse_expression(p)};
+    statement.value = parse_expression(p);
     statement.name = is_let ? define_name(p, name) : NO_NAME;
 
     struct statement *kept = arena_copy(p->arena, &statement, sizeof(statement));
@@ -98,7 +100,7 @@ static void parse_replace(struct file_parser *f)
 
 static bool is_rule_key(struct span key)
 {
-    return span_is(key, "let") || span_is(key, "where") || span_is(key, "replace");
+    return span_is(key, "let") || span_is(key, "where") || span_is(key, "store") || span_is(key, "replace");
 }
 
 static bool parse_line(struct file_parser *f)
@@ -115,14 +117,14 @@ static bool parse_line(struct file_parser *f)
     else if (!key.length)
         parse_expected(p, "a key such as 'match'");
     else if (!is_rule_key(key))
-        parse_error(p, "unknown key '%.*s'; use summary, changes-results, match, where, let or replace",
+        parse_error(p, "unknown key '%.*s'; use summary, changes-results, match, where, let, store or replace",
                     SPAN_ARGS(key));
     else if (!f->rule_is_open)
         parse_error(p, "'%.*s' must come between a 'match' and the end of its rule", SPAN_ARGS(key));
     else if (span_is(key, "replace"))
         parse_replace(f);
     else
-        parse_statement(f, span_is(key, "let"));
+        parse_statement(f, key);
 
     skip_space(p);
     if (!at_line_end(p))

@@ -115,10 +115,11 @@ struct node {
     const struct operation *operations;
 };
 
-/* A `let`, or a `where` if it has no name. */
+/* A `let`; with no name, a `where` or a `store`. */
 struct statement {
     uint8_t name;
     const struct node *value;
+    const struct node *pointer; /* a `store`'s */
     const struct statement *next;
 };
 

@@ -102,8 +102,9 @@ static struct value wanted_type(char code, const struct value *arg, struct spv_s
     bool is_typed = arg->kind == VALUE_TYPED;
     switch (code) {
     case OPERAND_INT:
+        return typed(SPV_INT, main.bits >= 8 ? main.bits : 32, main.lanes);
     case OPERAND_FLOAT:
-        return typed(code == OPERAND_INT ? SPV_INT : SPV_FLOAT, main.bits > 1 ? main.bits : 32, main.lanes);
+        return typed(SPV_FLOAT, main.bits >= 16 ? main.bits : 32, main.lanes);
     case OPERAND_BOOL:
         return typed(SPV_BOOL, 1, main.lanes);
     case OPERAND_CONDITION:
@@ -231,9 +232,12 @@ struct value type_instruction(struct evaluation *e, const struct node *node,
     const struct value *main_arg = find_basis(args, codes, node->arg_count, true);
     const struct value *basis = main_arg ? main_arg : find_basis(args, codes, node->arg_count, false);
 
+    bool converts = result_code >= RESULT_TO_INT && result_code <= RESULT_BITCAST;
     struct value stated = given ? *given : (struct value){0};
     if (!given && node->type.kind)
         stated = resolve_type(e, node, node->type, basis ? basis->shape : (struct spv_shape){0});
+    else if (converts && node->kind == NODE_SAME)
+        stated = resolve_type(e, node, (struct type_spec){.kind = TYPE_RESULT}, e->result.shape);
     struct spv_shape main = main_arg                     ? main_arg->shape
                             : result_code == RESULT_MAIN ? stated.shape
                                                          : (struct spv_shape){0};
@@ -244,7 +248,7 @@ struct value type_instruction(struct evaluation *e, const struct node *node,
     }
     if (operation->info->set == SPV_SET_CORE && !(spv_op_flags[operation->info->opcode] & SPV_OP_HAS_RESULT))
         return (struct value){0};
-    if (!stated.kind && result_code >= RESULT_TO_INT && result_code <= RESULT_BITCAST)
+    if (!stated.kind && converts)
         evaluation_error(e, node, "%s needs a result type, as in '%s(x): %s'", operation->info->name,
                          operation->info->name, result_code == RESULT_TO_FLOAT ? "float32" : "int32");
 
