@@ -192,8 +192,15 @@ const struct prelude *prelude_parse(struct arena *arena, const char *path, const
 static void add_definition(struct text *mended, const char *define, const char *name)
 {
     text_printf(mended, "\n#ifndef " OWN_PREFIX "%s\n#undef %s\n#define ", name, name);
-    for (const char *c = define; *c; c++)
-        text_add_bytes(mended, *c == '@' ? name : c, *c == '@' ? strlen(name) : 1);
+    const char *suffix = strrchr(name, '_');
+    for (const char *c = define; *c; c++) {
+        if (*c != '@') {
+            text_add_bytes(mended, c, 1);
+        } else {
+            c += c[1] == '<';
+            text_add_bytes(mended, name, *c == '<' && suffix ? (size_t)(suffix - name) : strlen(name));
+        }
+    }
     text_add(mended, "\n#endif");
 }
 

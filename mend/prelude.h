@@ -8,7 +8,7 @@ struct prelude {
     const char *summary;
     bool changes_results;
     const char *uses;   /* the identifiers that it redefines; "name*" stands for all that start so */
-    const char *define; /* what follows #define for each of them, with '@' for the name; may be NULL */
+    const char *define; /* what follows #define for each: "@" is the name, "@<" lacks its suffix; or NULL */
     const char *code;
 };
 

@@ -1,7 +1,7 @@
 // summary = A saturating conversion of NaN must give 0: as a scalar, in a vector, as a constant and from double
 // needs = int64
-// input = x: 7fc00000 7fc00000 7fc00000 7fc00000  1*4  0 7ff80000  1*4
-// right = x: 0*14
+// input = x: 7fc00000 7fc00000 7fc00000 7fc00000  1*4  0 7ff80000  1*4  0 1
+// right = x: 0*16
 kernel void k(global uint *w)
 {
     float4 x = as_float4(vload4(0, w));
@@ -18,4 +18,5 @@ kernel void k(global uint *w)
     w[9] = convert_uchar_sat_rte(wide);
     vstore2(as_uint2(convert_ulong_sat(wide)), 5, w);
     vstore2(as_uint2(convert_long_sat_rtn(wide)), 6, w);
+    w[15] = convert_int_sat_rtp(NAN);
 }

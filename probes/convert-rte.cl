@@ -1,0 +1,8 @@
+// summary = A huge constant must survive a conversion that rounds to the nearest even
+// needs = int64
+// input = l: 7
+// right = l: 1099511627776
+kernel void k(global long *w)
+{
+    w[get_global_id(0)] = convert_long_rte(0x1p40f);
+}
