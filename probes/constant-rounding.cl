@@ -1,10 +1,11 @@
 // summary = Rounding a constant NaN, or a huge constant, must leave it as it is
-// input = i: 7 7
-// right = i: 1 1
-kernel void k(global int *w)
+// input = f: 7 7.5 7 7
+// right = f: nan 7 nan 0x1p40
+kernel void k(global float *w)
 {
     w += get_global_id(0);
-    float nothing = NAN, huge = 0x1p40f;
-    w[0] = isnan(floor(nothing));
-    w[1] = rint(huge) == huge;
+    w[0] = floor(NAN);
+    w[1] = floor(w[1]);
+    w[2] = floor(-NAN);
+    w[3] = rint(0x1p40f);
 }

@@ -10,13 +10,13 @@ kernel void k(global uint *w)
     w[5] = convert_uint_sat(NAN);
     vstore2(as_uint2(convert_long_sat(x.y)), 3, w);
 #ifdef cl_khr_fp64
-    double wide = as_double(vload2(4, w));
+    double wide = as_double(vload2(4, w)), fixed = NAN;
 #else
-    float wide = x.z;
+    float wide = x.z, fixed = NAN;
 #endif
     w[8] = convert_int_sat(wide);
     w[9] = convert_uchar_sat_rte(wide);
     vstore2(as_uint2(convert_ulong_sat(wide)), 5, w);
     vstore2(as_uint2(convert_long_sat_rtn(wide)), 6, w);
-    w[15] = convert_int_sat_rtp(NAN);
+    w[15] = convert_int_sat_rtp(fixed);
 }

@@ -85,6 +85,20 @@ static struct decorations decorations_for(const struct evaluation *e, const stru
     return all;
 }
 
+static bool changes_width(const struct spv_op_info *info)
+{
+    return info->set == SPV_SET_CORE &&
+           (info->opcode == SpvOpSConvert || info->opcode == SpvOpUConvert || info->opcode == SpvOpFConvert);
+}
+
+/* A shader may have a narrow type only for storage. It can convert to it, but lacks the type's capability. */
+static bool keeps_converted_type(const struct node *node, const struct spv_op_info *info,
+                                 const struct value *result, const struct value *target)
+{
+    return target && node->kind == NODE_SAME && changes_width(info) &&
+           same_shape(result->shape, target->shape);
+}
+
 static spv_id write_instruction(struct evaluation *e, const struct node *node,
                                 const struct operation *operation, const struct value *args,
                                 const struct value *result, const struct value *target)
@@ -94,7 +108,8 @@ static spv_id write_instruction(struct evaluation *e, const struct node *node,
     spv_id id = 0;
     spv_use(e->b, info);
     if (result->kind) {
-        spv_id type = words[length++] = type_id(e, result);
+        spv_id type = words[length++] =
+            keeps_converted_type(node, info, result, target) ? target->type : type_id(e, result);
         id = words[length++] = target && target->type == type ? target->id : spv_new_id(e->b);
     }
     if (info->set != SPV_SET_CORE) {
@@ -140,10 +155,8 @@ static void require_instruction(struct evaluation *e, const struct node *node, c
 static bool is_empty_conversion(const struct node *node, const struct spv_op_info *info,
                                 const struct value *args, const struct value *result)
 {
-    bool converts = info->opcode == SpvOpSConvert || info->opcode == SpvOpUConvert ||
-                    info->opcode == SpvOpFConvert || info->opcode == SpvOpBitcast;
-    return info->set == SPV_SET_CORE && converts && node->arg_count == 1 &&
-           same_shape(args[0].shape, result->shape);
+    bool converts = changes_width(info) || (info->set == SPV_SET_CORE && info->opcode == SpvOpBitcast);
+    return converts && node->arg_count == 1 && same_shape(args[0].shape, result->shape);
 }
 
 static struct value evaluate_instruction(struct evaluation *e, const struct node *node,
@@ -158,7 +171,8 @@ static struct value evaluate_instruction(struct evaluation *e, const struct node
         evaluation_error(e, node, "%s gives a struct, which only a pattern can have", operation->info->name);
     if (e->b)
         require_instruction(e, node, operation->info);
-    require_type(e, node, result.shape);
+    if (!keeps_converted_type(node, operation->info, &result, target))
+        require_type(e, node, result.shape);
 
     for (unsigned i = 0; i < node->arg_count && !evaluation_stopped(e); i++)
         if (args[i].kind == VALUE_NUMBER && args[i].shape.kind)
@@ -341,7 +355,8 @@ static struct value evaluate(struct evaluation *e, const struct node *node, cons
 
 static void evaluate_store(struct evaluation *e, const struct statement *statement)
 {
-    struct value pointer = evaluate(e, statement->pointer, NULL), value = evaluate_as(e, statement->value, false);
+    struct value pointer = evaluate(e, statement->pointer, NULL),
+                 value = evaluate_as(e, statement->value, false);
     if (pointer.kind != VALUE_OPAQUE || e->rule->for_each_component)
         evaluation_error(e, statement->pointer, "'store' needs a pointer matched as 'p: any', and no 'each'");
     if (!e->b || evaluation_stopped(e))

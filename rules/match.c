@@ -125,8 +125,8 @@ static bool match_operand(struct evaluation *e, const struct node *node, spv_id 
 
     uint64_t bits;
     if (node->kind == NODE_NUMBER)
-        return value.shape.kind && fits(node->number, value.shape) && number_to_bits(node->number, value.shape, &bits) &&
-               spv_is_splat_of(b, id, bits);
+        return value.shape.kind && fits(node->number, value.shape) &&
+               number_to_bits(node->number, value.shape, &bits) && spv_is_splat_of(b, id, bits);
     if (node->kind == NODE_INSTRUCTION) {
         struct spv_inst source = source_of(b, &value);
         if (!match_instruction(e, node, source))

@@ -117,7 +117,8 @@ static bool parse_line(struct file_parser *f)
     else if (!key.length)
         parse_expected(p, "a key such as 'match'");
     else if (!is_rule_key(key))
-        parse_error(p, "unknown key '%.*s'; use summary, changes-results, match, where, let, store or replace",
+        parse_error(p,
+                    "unknown key '%.*s'; use summary, changes-results, match, where, let, store or replace",
                     SPAN_ARGS(key));
     else if (!f->rule_is_open)
         parse_error(p, "'%.*s' must come between a 'match' and the end of its rule", SPAN_ARGS(key));

@@ -268,6 +268,16 @@ def test_what_a_module_cannot_hold_is_not_written(config_folder, replacement, op
     assert reason in done.stderr and "line 2" in done.stderr
 
 
+def test_a_type_that_is_only_for_storage_stays_so(apply):
+    shader = compile_glsl("""#version 450
+        #extension GL_EXT_shader_16bit_storage : require
+        layout(binding = 0) buffer B { int wide; int16_t narrow; };
+        void main() { narrow = int16_t(wide); }""")
+    mended = apply(shader, "match = SConvert(x: int32): int16; replace = same(Not(x))")
+    assert "OpNot" in disassemble(mended)
+    assert declarations_of(mended) == declarations_of(shader)
+
+
 IN_64_BITS = "match = BitwiseXor(a: int32, b)\nreplace = UConvert(IAdd(UConvert(a): wide, 64)): result\n"
 FALLBACK = "match = BitwiseXor(a: int32, b)\nreplace = IAdd(a, 32)\n"
 
