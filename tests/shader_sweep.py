@@ -113,7 +113,9 @@ class Term:
     def _divide(self, symbol, reference, other):
         other = other if isinstance(other, Term) else self.number(other)
         overflows = (self.values == np.iinfo(self.dtype).min) & (other.values == -1)
-        return self._binary(symbol, reference, other).only_where((other.values != 0) & ~overflows)
+        # One such component makes the whole vector undefined.
+        is_undefined = (overflows | (other.values == 0)).any(axis=1, keepdims=True)
+        return self._binary(symbol, reference, other).only_where(~is_undefined)
 
 
 def apply(template, reference, first, *others):

@@ -84,7 +84,8 @@ def sign_terms(dtype, lanes):
 
 def remainder_terms(dtype, lanes, reference=np.mod):
     """OpSMod; with np.fmod as the reference, for a module in which OpSRem has taken its place."""
-    a, b = operands(lanes, a=integer_edges(dtype), b=integer_edges(dtype))
+    edges = integer_edges(dtype)
+    a, b = operands(lanes, a=edges, b=edges[edges != 0])
     lowest = np.iinfo(dtype).min
     pairs = [(a, b), (a.number(-7), b), *((a, a.number(n)) for n in (3, -3, 4, -4, -1, lowest))]
     remainders = [apply("({} % {})", reference, x, y).only_where((x % y).defined) for x, y in pairs]

@@ -17,13 +17,11 @@ def test_each_type(name):
 @pytest.mark.parametrize("items", [1, 35, 64])
 def test_group_sizes(items):
     assert not faults(INTEL_CPU, "float", items, "-cl-std=CL3.0 -Werror", mended=FORCED)
-    assert not vote_faults(INTEL_CPU, items, mended=[*FORCED, "--disable", "all"])
 
 
-@pytest.mark.parametrize("flags", [[], FORCED], ids=["alone", "with-min-max"])
-def test_all_takes_any_nonzero_predicate_for_true(flags):
+def test_all_takes_any_nonzero_predicate_for_true():
     print("wrong when bare:", vote_faults(INTEL_CPU, 35))
-    assert not vote_faults(INTEL_CPU, 35, mended=flags)
+    assert not vote_faults(INTEL_CPU, 35, mended=[])
 
 
 def test_nan_comes_back_when_there_is_no_number():

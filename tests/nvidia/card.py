@@ -18,4 +18,4 @@ OPENCL = Driver("nvidia-opencl", "opencl", Path(OPENCL_MANIFEST), takes_spirv=Fa
 
 def require_mended(bare, mended):
     print(f"wrong when bare: {len(bare)}", *bare[:1])
-    assert not mended
+    assert not mended, "\n".join(map(str, mended))

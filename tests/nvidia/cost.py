@@ -33,7 +33,7 @@ def shader(step):
                 vec4 x = inputs[i & 255];
                 {step}
             }}
-            if (sum + float(h) == 0.125)
+            if (sum + float(h) == float(w[0]) - 0.125)
                 w[0] = 1;
         }}""")
 
