@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,6 +25,7 @@ static const int WRITE_SIGNALS[] = {SIGPIPE, SIGXFSZ};
 
 void write_guard_begin(struct write_guard *guard)
 {
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
     sigset_t signals;
     sigemptyset(&signals);
     for (size_t i = 0; i < COUNT_OF(WRITE_SIGNALS); i++)
@@ -44,6 +46,7 @@ void write_guard_end(const struct write_guard *guard)
         }
     }
     pthread_sigmask(SIG_SETMASK, &guard->mask, NULL);
+    pthread_setcancelstate(guard->cancel_state, NULL);
 }
 
 /* A holder that has been stopped must not stop us, so the wait has an end, and a wait in vain is not soon

@@ -17,10 +17,11 @@ void event_send(struct text *event);
 void event_loaded(const char *entrance, const void *loader_code);
 void record_add_hash(struct text *record, const char *name, uint64_t hash);
 
-/* Between these two, a closed pipe or a file size limit makes a write fail, where it would kill the program.
- */
+/* Between these two, a closed pipe or a file size limit makes a write fail, where it would kill the program,
+ * and the thread cannot be cancelled. */
 struct write_guard {
     sigset_t mask, pending;
+    int cancel_state;
 };
 void write_guard_begin(struct write_guard *guard);
 void write_guard_end(const struct write_guard *guard);

@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int holders_cancel_state;
 static pthread_once_t started = PTHREAD_ONCE_INIT;
 
 /* The entrances are linked so that they are never unloaded, and none of this is freed. */
@@ -14,14 +15,20 @@ static struct settings settings;
 static struct library library;
 static LIST(const struct plan *) plans;
 
+/* Files are read under the lock, and a thread that was cancelled there would never give it back. */
 static void take_lock(void)
 {
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
     pthread_mutex_lock(&lock);
+    holders_cancel_state = state;
 }
 
 void process_unlock(void)
 {
+    int state = holders_cancel_state;
     pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(state, NULL);
 }
 
 static void start(void)

@@ -50,7 +50,7 @@ class Route:
         return self.name
 
     @property
-    @cache  # noqa: B019 - there are three routes, and they live as long as the tests
+    @cache  # noqa: B019 - there are few routes, and they live as long as the tests
     def code(self):
         if self.driver.api == "vulkan":
             return compile_glsl(SHADER)

@@ -14,24 +14,43 @@ def mended_count(log, route):
     return sum("least" in each["patches"] for each in read_log(log, "build" if route is OPENCL_SOURCE else "program"))
 
 
-@pytest.mark.parametrize("is_watched", [False, True], ids=["quiet", "logged"])
-@pytest.mark.parametrize("route", ROUTES, ids=str)
-def test_sixteen_threads_are_clean_under_thread_sanitizer(route, is_watched, tmp_path):
-    targets = ["spvmend-opencl-layer", "spvmend-vulkan-layer", "safety-opencl", "safety-vulkan"]
-    build = build_sanitized("threads", "thread", *targets)
-    env = route.driver.env | layer_env(build) | {"TSAN_OPTIONS": f"suppressions={ROOT}/tests/safety/drivers.supp"}
-    # The log's system calls order the threads, which could hide a race.
-    env |= {"SPVMEND_LOG": tmp_path / "log", "SPVMEND_DUMP": tmp_path / "dump"} if is_watched else {}
-    done = run(*FIXED_ADDRESSES, *host_command(route, "threads", 50, build), env=env)
+def build_for_threads():
+    entrances = ["spvmend-opencl-layer", "spvmend-vulkan-layer", "spvmend-preload"]
+    return build_sanitized("threads", "thread", *entrances, "safety-opencl", "safety-vulkan")
+
+
+def race(route, build, env):
+    env = route.driver.env | env | {"TSAN_OPTIONS": f"suppressions={ROOT}/tests/safety/drivers.supp"}
+    # Through `env`, as a sanitized preload cannot load into setarch.
+    assignments = [f"{name}={value}" for name, value in env.items()]
+    done = run(*FIXED_ADDRESSES, "env", *assignments, *host_command(route, "threads", 50, build))
     assert (done.stdout, done.stderr) == ("800\n", "")
-    if is_watched:
-        assert mended_count(tmp_path / "log", route) == (16 if route is OPENCL_SOURCE else 800)
+
+
+@pytest.mark.parametrize("route", ROUTES, ids=str)
+def test_sixteen_threads_are_clean_under_thread_sanitizer(route, tmp_path):
+    build = build_for_threads()
+    race(route, build, layer_env(build) | {"SPVMEND_LOG": tmp_path / "log", "SPVMEND_DUMP": tmp_path / "dump"})
+    assert mended_count(tmp_path / "log", route) == (16 if route is OPENCL_SOURCE else 800)
+    # The log's system calls order the threads, which could hide a race.
+    race(route, build, layer_env(build))
+
+
+def test_sixteen_threads_are_clean_under_the_preload(tmp_path):
+    build = build_for_threads()
+    preload = build / "lib/spvmend/libspvmend-preload.so"
+    race(OPENCL_SOURCE, build, {"LD_PRELOAD": preload, "SPVMEND_LOG": tmp_path / "log"})
+    assert mended_count(tmp_path / "log", OPENCL_SOURCE) == 16
 
 
 # Intel's driver hangs in such a child, with or without us.
 @pytest.mark.parametrize("route", [OPENCL_SOURCE, VULKAN], ids=str)
 def test_child_forked_while_other_threads_are_in_the_layer_can_create_programs(route):
     assert run_host(route, "forks", 200).stderr == ""
+
+
+def test_thread_cancelled_while_the_database_is_read_leaves_no_lock_held():
+    assert run_host(OPENCL_SOURCE, "cancel", 3).stdout == "4\n"
 
 
 @pytest.mark.parametrize("route", ROUTES, ids=str)

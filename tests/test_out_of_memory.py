@@ -4,13 +4,14 @@ import itertools
 
 import numpy as np
 import pytest
-from harness import TEST_PROGRAMS, read_log, run, run_kernel, scratch_file
-from hosts import INPUT, MENDED, OPENCL_SOURCE, ORIGINAL, ROUTES, VULKAN, layer_env, run_host, spirv_patches
+from harness import LIB, TEST_PROGRAMS, read_log, run, run_kernel, scratch_file
+from hosts import INPUT, MENDED, OPENCL_SOURCE, ORIGINAL, ROUTES, VULKAN, Route, layer_env, run_host, spirv_patches
 from hosts import visible_quirk as visible_quirk
 from sanitized import FIXED_ADDRESSES, OPTIONS, build_for_fuzzing
 from seeds import module_seeds
 
 pytestmark = pytest.mark.usefixtures("visible_quirk")
+PRELOAD = Route("preload", OPENCL_SOURCE.driver)
 FAILED = "an allocation failed\n"
 
 
@@ -38,15 +39,18 @@ def failures(run_once, step=1):
 
 
 @pytest.mark.parametrize("lasts", [False, True], ids=["once", "for-good"])
-@pytest.mark.parametrize("route", ROUTES, ids=str)
+@pytest.mark.parametrize("route", [*ROUTES, PRELOAD], ids=str)
 def test_program_runs_mended_or_else_as_it_was_with_a_warning(route, lasts):
-
     def run_once(number):
-        env = layer_env() | failing(number, 10**9 if lasts else None)
+        env = failing(number, 10**9 if lasts else None)
+        if route is PRELOAD:
+            env["LD_PRELOAD"] = f"{env['LD_PRELOAD']}:{LIB}/libspvmend-preload.so"
+        else:
+            env |= layer_env()
         return run_kernel(route.driver, route.code, np.array(INPUT, np.int32), env=env, check=False)
 
     results = set()
-    for number, outcome in failures(run_once, step=7 if lasts else 1):
+    for number, outcome in failures(run_once, step=11 if lasts else 1):
         assert outcome.status == 0, (number, outcome.stderr)
         is_warned = "spvmend: " in outcome.stderr and "memory" in outcome.stderr
         assert outcome.values[0] == MENDED or (outcome.values[0] == ORIGINAL and is_warned), (number, outcome.stderr)

@@ -101,6 +101,23 @@ static void forks(void)
     session_close(busy);
 }
 
+static void *cycle_while_cancelled(void *session)
+{
+    pthread_cancel(pthread_self());
+    cycle(session, 0, false);
+    return NULL;
+}
+
+/* The thread ends at its first system call that allows that. */
+static void cancel(void)
+{
+    pthread_t thread;
+    require(pthread_create(&thread, NULL, cycle_while_cancelled, shared) == 0);
+    pthread_join(thread, NULL);
+    alarm(SECONDS_OF_A_HANG);
+    create();
+}
+
 static long long heap_in_use(void)
 {
     struct mallinfo2 heap = mallinfo2();
@@ -123,8 +140,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } SCENARIOS[] = {
-        {"create", create}, {"build", build}, {"threads", threads}, {"forks", forks}, {"growth", growth}};
+    } SCENARIOS[] = {{"create", create}, {"build", build},   {"threads", threads},
+                     {"forks", forks},   {"cancel", cancel}, {"growth", growth}};
 
     require(argc == 4 && span_to_number(span_of(argv[2]), &count));
     require(read_file(argv[3], SPV_SIZE_LIMIT, &code) == 0);
