@@ -44,3 +44,12 @@ def test_near_misses_stay():
 def test_a_kernel_stays():
     module = compile_cl("kernel void k(global short2 *w) { w[0] = -w[1]; w[2].x = w[3].x + 1; }")
     assert rewrite(module, PATCH) == module
+
+
+def test_a_shader_that_only_stores_narrow_values_needs_no_new_capability():
+    module = compile_glsl("""#version 450
+        #extension GL_EXT_shader_16bit_storage : require
+        layout(binding = 0) buffer Values { uint wide; uint16_t narrow; };
+        void main() { narrow = uint16_t(wide); }""")
+    text = disassemble(rewrite(module, PATCH))
+    assert "OpBitField" in text and "OpCapability Int16" not in text
