@@ -1,7 +1,8 @@
 # For the tarball: a cluster's node or a container may have neither libarchive nor a recent libstdc++.
-option(SPVMEND_PORTABLE "Link the command so that it needs only the C library" OFF)
+option(SPVMEND_PORTABLE "Link the command so that it needs only glibc and libgcc_s" OFF)
 if(SPVMEND_PORTABLE)
     set_property(TARGET PkgConfig::LIBARCHIVE PROPERTY INTERFACE_LINK_LIBRARIES
         -l:libarchive.a -l:libz.a -l:libbz2.a -l:liblzma.a -l:libzstd.a)
-    target_link_options(spvmend PRIVATE -static-libstdc++ -static-libgcc)
+    # Not libgcc: glibc itself needs the shared one, and the static one would ask for glibc 2.35.
+    target_link_options(spvmend PRIVATE -static-libstdc++)
 endif()

@@ -17,7 +17,7 @@ ENTRY_POINTS = {
     "level-zero": r"ze[A-Z]\w+|spvmend_redirect_level_zero",
     "audit": r"la_\w+",
 }
-C_LIBRARY = r"lib[cm]\.so\.6|ld-linux.*"
+C_LIBRARY = r"lib[cm]\.so\.6|libgcc_s\.so\.1|ld-linux.*"
 each_fault = pytest.mark.parametrize("fault", [VECTOR_SIN, UNPACK_HALF], ids=["opencl", "vulkan"])
 
 
@@ -224,7 +224,9 @@ def test_packages_mend_with_no_variable_and_leave_nothing(request, public, from_
         assert not UNPACK_HALF.is_mended(*user, *vulkan)
         assert not VECTOR_SIN.is_mended(*user, *opencl, env=newer_loader)
 
-        left = [str(path.relative_to(root.changes)) for path in root.changes.rglob("*") if not path.is_char_device()]
+        left = [str(path.relative_to(root.changes)) for path in root.changes.rglob("*")]
         assert [name for name in left if "spvmend" in name or name == "etc/OpenCL/layers"] == []
-        assert [name for name in files_in(root.changes) if name.startswith(("usr/", "etc/"))] == []
+        # rpm does not know that Debian's packages share a folder, and removes it if it is empty.
+        touched = [name for name in files_in(root.changes) if not Path("/", name).is_dir()]
+        assert [name for name in touched if name.startswith(("usr/", "etc/"))] == []
         assert "spvmend" not in root.run("dpkg", "--list").stdout
