@@ -1,4 +1,5 @@
 /* The lines extend each variable when they run, so that a saved copy serves any user and any later day. */
+#include "cli/choices.h"
 #include "cli/cli.h"
 #include "cli/variables.h"
 
@@ -101,24 +102,16 @@ static const struct format *find_format(const char *name)
 
 static int env_main(int argc, char **argv)
 {
-    static const struct option OPTIONS[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"preload", no_argument, NULL, 'p'},
-        {"audit", no_argument, NULL, 'a'},
-        {0},
-    };
+    static const struct option OPTIONS[] = {{"format", required_argument, NULL, 'f'}, ENTRANCE_OPTIONS, {0}};
     const struct format *format = FORMATS;
-    struct entrances entrances = {0};
-    for (int option; (option = next_option(argc, argv, "", OPTIONS)) != -1;) {
-        format = option == 'f' ? find_format(optarg) : format;
-        entrances.preload |= option == 'p';
-        entrances.audit |= option == 'a';
-    }
+    for (int option; (option = next_option(argc, argv, "", OPTIONS)) != -1;)
+        if (!take_choice(option, optarg))
+            format = find_format(optarg);
     if (optind < argc)
         die_of_usage("unexpected argument '%s'; to run a program, use `spvmend run`", argv[optind]);
 
     AUTO_ADDITIONS struct additions additions = {0};
-    additions_find(&additions, entrances);
+    additions_find(&additions, chosen_entrances(argv + argc));
     fputs(format->opening, stdout);
     list_for_each (addition, additions.list)
         format->print(addition);

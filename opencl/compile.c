@@ -1,6 +1,7 @@
 /* The hooks that build, compile and link. Where we may have to try again, the driver builds without the
  * program's callback, and we call that afterwards: OpenCL allows it to come before the call returns. */
 #include "core/build.h"
+#include "core/events.h"
 #include "opencl/records.h"
 #include "opencl/targets.h"
 
@@ -78,12 +79,34 @@ static cl_int run_request(struct request *r, struct record *record, const char *
     return status;
 }
 
+static bool holds_code(const struct request *r, cl_program_info kind)
+{
+    size_t size = 0;
+    return r->cl->clGetProgramInfo(r->program, kind, 0, NULL, &size) == CL_SUCCESS && size > 1;
+}
+
+/* A program may be linked with the loader, and still look up the newer functions with dlsym. */
+static void warn_if_bypassed(const struct request *r)
+{
+    AUTO_TARGETS struct targets targets = {0};
+    find_targets(&targets, r);
+    list_for_each (plan, targets.plans)
+        if ((*plan)->step_count &&
+            (holds_code(r, CL_PROGRAM_SOURCE) ||
+             ((*plan)->device.features & SPV_FEATURE_SPIRV && holds_code(r, CL_PROGRAM_IL))))
+            warn("a program was created out of spvmend's sight, so its results may be wrong; try --audit");
+}
+
 static cl_int build_or_compile(struct request *r, const char *options)
 {
     /* With data and no callback, the call is wrong, and the driver should say so. */
-    struct record *record = r->callback || !r->user_data ? records_retain(r->program) : NULL;
-    if (!record)
+    if (r->user_data && !r->callback)
         return attempt(r, options);
+    struct record *record = records_retain(r->program);
+    if (!record) {
+        warn_if_bypassed(r);
+        return attempt(r, options);
+    }
 
     struct request given = *r;
     cl_int status = run_request(r, record, options);

@@ -133,10 +133,10 @@ cl_program hook_clCreateProgramWithBinary(const struct opencl_entrance *entrance
 {
     const cl_icd_dispatch *cl = &entrance->next;
     AUTO_TARGETS struct targets targets = {0};
-    targets_of_devices(&targets, cl, lengths && binaries ? device_list : NULL, num_devices);
+    targets_of_devices(&targets, cl, device_list, num_devices);
 
     AUTO_ARENA struct arena arena = {0};
-    size_t count = plans_need_code(&targets.plans) ? num_devices : 0;
+    size_t count = lengths && binaries && plans_need_code(&targets.plans) ? num_devices : 0;
     struct record **records = count ? arena_new(&arena, struct record *, count) : NULL;
     const unsigned char **codes = count ? arena_new(&arena, const unsigned char *, count) : NULL;
     size_t *sizes = count ? arena_new(&arena, size_t, count) : NULL;

@@ -93,5 +93,8 @@ bool opencl_describe(const cl_icd_dispatch *cl, cl_device_id id, struct device *
         device->device_id = device_number(cl, id, DEVICE_PCIE_ID_AMD);
     device->features = features_of_extensions(device_string(cl, id, CL_DEVICE_EXTENSIONS, &text));
     device->features |= core_features(cl, id, &text);
+    /* NVIDIA denies having them, but programs can call them. */
+    if (strcmp(device->driver, "nvidia") == 0 && version_in_range(&device->version, ">=580"))
+        device->features |= SPV_FEATURE_WORK_GROUP_FUNCTIONS;
     return !text.failed;
 }

@@ -87,8 +87,9 @@ cl_int hook_clGetDeviceInfo(const struct opencl_entrance *entrance, cl_device_id
 
 static void *wrap_extension(const struct opencl_entrance *entrance, const char *name, void *function)
 {
-    return function && strcmp(name, "clCreateProgramWithILKHR") == 0 ? (void *)entrance->create_with_il_khr
-                                                                     : function;
+    return function && name && strcmp(name, "clCreateProgramWithILKHR") == 0
+               ? (void *)entrance->create_with_il_khr
+               : function;
 }
 
 void *hook_clGetExtensionFunctionAddress(const struct opencl_entrance *entrance, const char *func_name)

@@ -69,6 +69,14 @@ def test_a_loader_renamed_as_in_a_python_wheel(tmp_path):
     assert run.events("loaded")[0]["loader"].endswith("libWheelCL-1.s")
 
 
+def test_a_function_found_with_dlsym_is_not_missed_in_silence():
+    missed = run_client("il_through_dlsym", mended=["--preload"], env=CUDA_LOADER.env)
+    assert missed.seen["il_through_dlsym"]["values"] == WRONG_ORDER
+    assert "out of spvmend's sight" in missed.stderr and "--audit" in missed.stderr
+    reached = run_client("il_through_dlsym", mended=["--audit"], env=CUDA_LOADER.env)
+    assert (reached.seen["il_through_dlsym"]["values"], reached.stderr) == (RIGHT_ORDER, "")
+
+
 def test_openmm_under_python():
     python = need(PREFIXES / "openmm/bin/python")
     run = run_logged(

@@ -101,8 +101,9 @@ static ze_result_t fill_module_table(ze_api_version_t version, ze_module_dditabl
 
 static ze_result_t device_get(ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t *devices)
 {
-    ze_pfnDeviceGet_t get =
-        the_loader ? the_loader->zeDeviceGet : find_next("zeDeviceGet", __builtin_return_address(0));
+    ze_pfnDeviceGet_t get = the_loader
+                                ? the_loader->zeDeviceGet
+                                : (ze_pfnDeviceGet_t)find_next("zeDeviceGet", __builtin_return_address(0));
     if (!get)
         return ZE_RESULT_ERROR_UNINITIALIZED;
     return the_loader && !tables_device_get ? get_devices(get, driver, count, devices)
@@ -114,7 +115,8 @@ static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t
                                  ze_module_build_log_handle_t *log)
 {
     ze_pfnModuleCreate_t create =
-        the_loader ? the_loader->zeModuleCreate : find_next("zeModuleCreate", __builtin_return_address(0));
+        the_loader ? the_loader->zeModuleCreate
+                   : (ze_pfnModuleCreate_t)find_next("zeModuleCreate", __builtin_return_address(0));
     if (!create)
         return ZE_RESULT_ERROR_UNINITIALIZED;
     if (!the_loader || tables_module_create)

@@ -165,6 +165,10 @@ def il(function="clCreateProgramWithIL"):
     return {"values": launch(program, 8), "same_il": same_il, "options": options_of(program)}
 
 
+def il_through_dlsym():
+    return il(c.cast(library.clCreateProgramWithIL, c.c_void_p).value)
+
+
 def il_khr_for_platform():
     return il(
         call("clGetExtensionFunctionAddressForPlatform", platform, b"clCreateProgramWithILKHR", result=c.c_void_p)
