@@ -23,7 +23,9 @@ static struct passage *open_gate(struct gate *gate, void *library, const char *e
     OPENCL_HOOKS(FIND_HOOKED)
     OPENCL_HELPERS(FIND_HELPER)
 
-    struct passage *passage = malloc(sizeof(*passage)), *earlier = NULL;
+    /* Without a passage no call can be passed on, so the first thread here needs no memory. */
+    bool is_first = !atomic_exchange(&gate->is_room_taken, true);
+    struct passage *passage = is_first ? &gate->room : malloc(sizeof(*passage)), *earlier = NULL;
     if (!passage) {
         warn_out_of_memory();
         return NULL;
@@ -31,7 +33,8 @@ static struct passage *open_gate(struct gate *gate, void *library, const char *e
     *passage = found;
     if (atomic_compare_exchange_strong(&gate->passage, &earlier, passage))
         return passage;
-    free(passage);
+    if (!is_first)
+        free(passage);
     return earlier;
 }
 

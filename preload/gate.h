@@ -3,12 +3,6 @@
 
 #include "opencl/hooks.h"
 
-struct gate {
-    const char *prefix; /* what the library puts before "cl" */
-    cl_program (*create_with_il_khr)(cl_context context, const void *il, size_t length, cl_int *error);
-    struct passage *_Atomic passage;
-};
-
 /* Where a gate leads, once that is known. It never changes after that. */
 struct passage {
     struct opencl_entrance entrance;
@@ -18,6 +12,14 @@ struct passage {
         PASSAGE_MENDS,
         PASSAGE_PASSES_ON,
     } role;
+};
+
+struct gate {
+    const char *prefix; /* what the library puts before "cl" */
+    cl_program (*create_with_il_khr)(cl_context context, const void *il, size_t length, cl_int *error);
+    struct passage *_Atomic passage;
+    _Atomic bool is_room_taken;
+    struct passage room;
 };
 
 /* For a program that is linked with the loader. NULL if the process has none. */

@@ -36,12 +36,14 @@ def test_pyopencls_own_reduction():
     assert any("volatile-local" in each["patches"] for each in run.events("build")) and not run.events("warning")
 
 
-def test_hashcat_passes_its_self_test():
+def test_hashcat_passes_its_self_test(tmp_path):
     digest = hashlib.md5(b"42").hexdigest()
     command = [need("/usr/bin/hashcat"), "--quiet", "--potfile-disable", "-m", 0, "-a", 3, digest, "?d?d"]
     # Without vectors and tuning, it compiles in half the time.
     command += ["--backend-vector-width", 1, "-n", 1, "-u", 1, "-T", 1, "--force"]
-    run = run_logged(*command, mended=[], env=driver_env(POCL_3))
+    # hashcat ignores HOME.
+    folders = {"XDG_CACHE_HOME": tmp_path, "XDG_DATA_HOME": tmp_path}
+    run = run_logged(*command, mended=[], env=driver_env(POCL_3) | folders)
     assert run.stdout.decode().strip() == f"{digest}:42"
     assert "self-test" not in run.stderr and not run.events("warning")
     assert any(each["patches"] for each in run.events("build"))
