@@ -56,7 +56,8 @@ static void lower_globals(struct lowering *l)
         if (i64_lower_global(l, inst) || is_non_semantic(b, inst))
             continue;
         /* Names and decorations have no result, and come before the types that would involve them. */
-        if ((spv_result(inst) || !spv_is(inst, SPV_OP_KNOWN)) && touches_int64(l, inst))
+        if ((spv_result(inst) || !spv_is(inst, SPV_OP_KNOWN)) && touches_int64(l, inst) &&
+            !i64_lower_spec_op(l, inst))
             refuse(l, inst);
     }
 }
@@ -149,7 +150,8 @@ static void lower_int64(struct spv_builder *b)
         spv_fail(b, "it is an OpenCL kernel, and only shaders can do without 64-bit integers");
     if (spv_has_opcode(b->module, SpvOpDecorationGroup))
         spv_fail(b, "it has decoration groups, which may hold the layout of 64-bit integers");
-    struct lowering l = {.b = b, .facts = spv_alloc(b, spv_slot_count(b), sizeof(*l.facts))};
+    struct lowering l = {
+        .b = b, .spec_op = SPV_NO_INST, .facts = spv_alloc(b, spv_slot_count(b), sizeof(*l.facts))};
     if (!l.facts)
         return;
     lower_globals(&l);

@@ -189,6 +189,35 @@ def test_subgroup_instructions(driver):
     assert_same_as_unlowered(driver, compile_glsl(shader(body, items=ITEMS)), random_words(ITEMS * (len(results) + 1)))
 
 
+@on_each_driver
+@pytest.mark.parametrize("size", [7, 32, 45])
+def test_expressions_on_specialisation_constants(driver, size):
+    """Both modules get the constant's value after they are made, as a pipeline would give it."""
+    declarations = """layout(binding = 0) buffer Data { U w[]; };
+        layout(constant_id = 0) const int SIZE = 1;
+        const U FULL = (1ul << SIZE) - 1ul;
+        const u64vec2 BOTH = u64vec2(FULL, ~FULL);"""
+    results = [
+        "FULL",
+        "FULL * (FULL + 0x87654321ul)",
+        "U(S(-SIZE) >> 2)",
+        "BOTH.yx.x",
+        "U(int(FULL >> 9))",
+        "FULL > 500ul ? 3ul : FULL",
+    ]
+    source = shader("".join(f"w[{i}] = {text};" for i, text in enumerate(results)), declarations)
+    module = compile_glsl(source, target="vulkan1.2")
+    assert "OpSpecConstantOp %ulong" in disassemble(module)
+
+    def results_with_size(code):
+        code = produce("spirv-opt", f"--set-spec-const-default-value=0:{size}", source=code, suffix=".spv")
+        return list(run_kernel(driver, code, np.zeros(len(results), np.uint64)).values)
+
+    expected = results_with_size(module)
+    assert expected[0] == 2**size - 1
+    assert results_with_size(lowered(module, "vulkan1.2")) == expected
+
+
 def assembly(body, *, preamble="", interface="", decorations="", declarations="", items=1):
     """`body` has %x and %y from the buffer, and defines %result. The 32-bit types come after the 64-bit ones."""
     return assemble(f"""

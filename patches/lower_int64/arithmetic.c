@@ -3,24 +3,24 @@
 
 static spv_id on_words(struct lowering *l, uint32_t opcode, spv_id x, spv_id y)
 {
-    return spv_emit(l->b, opcode, l->word, x, y);
+    return i64_emit(l, opcode, l->word, x, y);
 }
 
 static spv_id test(struct lowering *l, uint32_t opcode, spv_id x, spv_id y)
 {
-    return spv_emit(l->b, opcode, i64_bool_type(l), x, y);
+    return i64_emit(l, opcode, l->boolean, x, y);
 }
 
 /* 1 if x < y, else 0. */
 static spv_id below(struct lowering *l, spv_id x, spv_id y)
 {
     spv_id is_below = test(l, SpvOpULessThan, x, y);
-    return spv_emit(l->b, SpvOpSelect, l->word, is_below, i64_word(l, 1), i64_word(l, 0));
+    return i64_emit(l, SpvOpSelect, l->word, is_below, i64_word(l, 1), i64_word(l, 0));
 }
 
 spv_id i64_glsl(struct lowering *l, uint32_t instruction, spv_id type, spv_id x)
 {
-    return spv_emit(l->b, SpvOpExtInst, type, spv_import(l->b, SPV_SET_GLSL), instruction, x);
+    return i64_emit(l, SpvOpExtInst, type, spv_import(l->b, SPV_SET_GLSL), instruction, x);
 }
 
 struct pair i64_bitwise(struct lowering *l, uint32_t opcode, struct pair x, struct pair y)
@@ -31,8 +31,8 @@ struct pair i64_bitwise(struct lowering *l, uint32_t opcode, struct pair x, stru
 
 struct pair i64_select(struct lowering *l, spv_id condition, struct pair x, struct pair y)
 {
-    spv_id low = spv_emit(l->b, SpvOpSelect, l->word, condition, x.low, y.low);
-    return (struct pair){low, spv_emit(l->b, SpvOpSelect, l->word, condition, x.high, y.high)};
+    spv_id low = i64_emit(l, SpvOpSelect, l->word, condition, x.low, y.low);
+    return (struct pair){low, i64_emit(l, SpvOpSelect, l->word, condition, x.high, y.high)};
 }
 
 struct pair i64_add(struct lowering *l, struct pair x, struct pair y)
@@ -47,10 +47,35 @@ struct pair i64_subtract(struct lowering *l, struct pair x, struct pair y)
     return (struct pair){difference.low, on_words(l, SpvOpISub, difference.high, below(l, x.low, y.low))};
 }
 
+static struct pair halves_of(struct lowering *l, spv_id word)
+{
+    spv_id low = on_words(l, SpvOpBitwiseAnd, word, i64_word(l, 0xffff));
+    return (struct pair){low, on_words(l, SpvOpShiftRightLogical, word, i64_word(l, 16))};
+}
+
+/* A constant cannot come from OpUMulExtended, but products of 16-bit halves do as well. */
+static struct pair multiply_halves(struct lowering *l, spv_id x, spv_id y)
+{
+    struct pair a = halves_of(l, x);
+    struct pair b = halves_of(l, y);
+    struct pair product = i64_bitwise(l, SpvOpIMul, a, b);
+    struct pair crossed = i64_bitwise(l, SpvOpIMul, a, (struct pair){b.high, b.low});
+    spv_id zero = i64_word(l, 0);
+    struct pair middle = i64_add(l, (struct pair){crossed.low, zero}, (struct pair){crossed.high, zero});
+    return i64_add(l, product, i64_shift_left(l, middle, i64_word(l, 16)));
+}
+
+static struct pair multiply_words(struct lowering *l, spv_id x, spv_id y)
+{
+    if (spv_exists(l->spec_op))
+        return multiply_halves(l, x, y);
+    spv_id two_words = spv_intern(l->b, SpvOpTypeStruct, 0, SPV_WORDS(l->word, l->word));
+    return i64_split(l, i64_emit(l, SpvOpUMulExtended, two_words, x, y));
+}
+
 struct pair i64_multiply(struct lowering *l, struct pair x, struct pair y)
 {
-    spv_id two_words = spv_intern(l->b, SpvOpTypeStruct, 0, SPV_WORDS(l->word, l->word));
-    struct pair product = i64_split(l, spv_emit(l->b, SpvOpUMulExtended, two_words, x.low, y.low));
+    struct pair product = multiply_words(l, x.low, y.low);
     struct pair crossed = i64_bitwise(l, SpvOpIMul, x, (struct pair){y.high, y.low});
     spv_id middle = on_words(l, SpvOpIAdd, crossed.low, crossed.high);
     return (struct pair){product.low, on_words(l, SpvOpIAdd, product.high, middle)};
@@ -114,5 +139,5 @@ spv_id i64_less(struct lowering *l, struct pair x, struct pair y, bool is_signed
     spv_id by_low = test(l, SpvOpULessThan, x.low, y.low);
     spv_id by_high = test(l, is_signed ? SpvOpSLessThan : SpvOpULessThan, x.high, y.high);
     spv_id is_tie = test(l, SpvOpIEqual, x.high, y.high);
-    return spv_emit(l->b, SpvOpSelect, i64_bool_type(l), is_tie, by_low, by_high);
+    return i64_emit(l, SpvOpSelect, l->boolean, is_tie, by_low, by_high);
 }

@@ -19,15 +19,15 @@ static spv_id power_of_two(struct lowering *l, spv_id type, int exponent)
 /* Each step must round where it is written, or not at all. */
 static spv_id exactly(struct lowering *l, uint32_t opcode, spv_id type, spv_id x, spv_id y)
 {
-    spv_id result = spv_emit(l->b, opcode, type, x, y);
+    spv_id result = i64_emit(l, opcode, type, x, y);
     spv_decorate(l->b, result, SpvDecorationNoContraction);
     return result;
 }
 
 static spv_id unsigned_to_double(struct lowering *l, struct pair x, spv_id type)
 {
-    spv_id low = spv_emit(l->b, SpvOpConvertUToF, type, x.low);
-    spv_id high = spv_emit(l->b, SpvOpConvertUToF, type, x.high);
+    spv_id low = i64_emit(l, SpvOpConvertUToF, type, x.low);
+    spv_id high = i64_emit(l, SpvOpConvertUToF, type, x.high);
     return exactly(l, SpvOpFAdd, type, exactly(l, SpvOpFMul, type, high, power_of_two(l, type, 32)), low);
 }
 
@@ -35,18 +35,17 @@ static spv_id unsigned_to_double(struct lowering *l, struct pair x, spv_id type)
  * them is set, and scale that. */
 static spv_id unsigned_to_float(struct lowering *l, struct pair x, spv_id type)
 {
-    struct spv_builder *b = l->b;
     spv_id highest = i64_glsl(l, GLSLstd450FindUMsb, l->word, x.high);
-    spv_id excess = spv_emit(b, SpvOpIAdd, l->word, highest, i64_word(l, 1));
+    spv_id excess = i64_emit(l, SpvOpIAdd, l->word, highest, i64_word(l, 1));
     struct pair top = i64_shift_right(l, x, excess, false);
     spv_id is_exact = i64_equal(l, i64_shift_left(l, top, excess), x);
-    spv_id sticky = spv_emit(b, SpvOpSelect, l->word, is_exact, i64_word(l, 0), i64_word(l, 1));
-    spv_id marked = spv_emit(b, SpvOpBitwiseOr, l->word, top.low, sticky);
-    spv_id rounded = spv_emit(b, SpvOpConvertUToF, type, marked);
+    spv_id sticky = i64_emit(l, SpvOpSelect, l->word, is_exact, i64_word(l, 0), i64_word(l, 1));
+    spv_id marked = i64_emit(l, SpvOpBitwiseOr, l->word, top.low, sticky);
+    spv_id rounded = i64_emit(l, SpvOpConvertUToF, type, marked);
 
-    spv_id exponent = spv_emit(b, SpvOpIAdd, l->word, excess, i64_word(l, 127));
-    spv_id scale = spv_emit(b, SpvOpShiftLeftLogical, l->word, exponent, i64_word(l, 23));
-    return exactly(l, SpvOpFMul, type, rounded, spv_emit(b, SpvOpBitcast, type, scale));
+    spv_id exponent = i64_emit(l, SpvOpIAdd, l->word, excess, i64_word(l, 127));
+    spv_id scale = i64_emit(l, SpvOpShiftLeftLogical, l->word, exponent, i64_word(l, 23));
+    return exactly(l, SpvOpFMul, type, rounded, i64_emit(l, SpvOpBitcast, type, scale));
 }
 
 spv_id i64_to_float(struct lowering *l, struct pair x, bool is_signed, spv_id result_type)
@@ -58,10 +57,10 @@ spv_id i64_to_float(struct lowering *l, struct pair x, bool is_signed, spv_id re
     struct pair size = is_signed ? i64_negate_if(l, is_negative, x) : x;
     spv_id result = is_double ? unsigned_to_double(l, size, type) : unsigned_to_float(l, size, type);
     if (is_signed) {
-        spv_id negated = spv_emit(l->b, SpvOpFNegate, type, result);
-        result = spv_emit(l->b, SpvOpSelect, type, is_negative, negated, result);
+        spv_id negated = i64_emit(l, SpvOpFNegate, type, result);
+        result = i64_emit(l, SpvOpSelect, type, is_negative, negated, result);
     }
-    return type == result_type ? result : spv_emit(l->b, SpvOpFConvert, result_type, result);
+    return type == result_type ? result : i64_emit(l, SpvOpFConvert, result_type, result);
 }
 
 struct pair i64_from_float(struct lowering *l, spv_id x, bool is_signed)
@@ -69,23 +68,23 @@ struct pair i64_from_float(struct lowering *l, spv_id x, bool is_signed)
     struct spv_builder *b = l->b;
     spv_id type = float_type(l, spv_shape_of(b, spv_type_of(b, x)).bits == 64 ? 64 : 32);
     if (type != spv_type_of(b, x))
-        x = spv_emit(b, SpvOpFConvert, type, x);
+        x = i64_emit(l, SpvOpFConvert, type, x);
     spv_id size = i64_glsl(l, GLSLstd450FAbs, type, x);
     spv_id high =
         i64_glsl(l, GLSLstd450Floor, type, exactly(l, SpvOpFMul, type, size, power_of_two(l, type, -32)));
     spv_id low =
         exactly(l, SpvOpFSub, type, size, exactly(l, SpvOpFMul, type, high, power_of_two(l, type, 32)));
-    struct pair result = {.low = spv_emit(b, SpvOpConvertFToU, l->word, low)};
-    result.high = spv_emit(b, SpvOpConvertFToU, l->word, high);
+    struct pair result = {.low = i64_emit(l, SpvOpConvertFToU, l->word, low)};
+    result.high = i64_emit(l, SpvOpConvertFToU, l->word, high);
     if (!is_signed)
         return result;
-    return i64_negate_if(l, spv_emit(b, SpvOpFOrdLessThan, i64_bool_type(l), x, spv_null(b, type)), result);
+    return i64_negate_if(l, i64_emit(l, SpvOpFOrdLessThan, l->boolean, x, spv_null(b, type)), result);
 }
 
 /* OpBitcast must change the type. */
 static spv_id cast(struct lowering *l, spv_id value, spv_id from, spv_id to)
 {
-    return from == to ? value : spv_emit(l->b, SpvOpBitcast, to, value);
+    return from == to ? value : i64_emit(l, SpvOpBitcast, to, value);
 }
 
 static bool can_cast_pointers(const struct spv_module *module)
@@ -105,18 +104,17 @@ static bool is_pointer_type(struct lowering *l, spv_id type)
 /* Between two 64-bit integers and four 32-bit numbers. */
 static void regroup(struct lowering *l, struct spv_inst inst, spv_id from, spv_id to)
 {
-    struct spv_builder *b = l->b;
     spv_id value = spv_arg(inst, 0), parts[2];
     if (i64_lanes(l, to)) {
         spv_id words = cast(l, value, from, l->quad);
         for (uint32_t i = 0; i < 2; i++)
-            parts[i] = spv_emit(b, SpvOpVectorShuffle, l->pair, words, words, 2 * i, 2 * i + 1);
+            parts[i] = i64_emit(l, SpvOpVectorShuffle, l->pair, words, words, 2 * i, 2 * i + 1);
         i64_replace_by_components(l, inst, parts, 2);
         return;
     }
     for (uint32_t i = 0; i < 2; i++)
         parts[i] = i64_component(l, value, i);
-    spv_id words = spv_emit(b, SpvOpCompositeConstruct, l->quad, parts[0], parts[1]);
+    spv_id words = i64_emit(l, SpvOpCompositeConstruct, l->quad, parts[0], parts[1]);
     i64_replace(l, inst, SpvOpCopyObject, SPV_WORDS(cast(l, words, l->quad, to)));
 }
 

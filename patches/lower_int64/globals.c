@@ -41,15 +41,17 @@ static spv_id hoist_type(struct lowering *l, struct spv_inst here, uint32_t opco
                          uint32_t second)
 {
     struct spv_builder *b = l->b;
+    spv_id id = 0;
     spv_for_each_in (inst, spv_begin(b->module), spv_functions(b->module)) {
         if (spv_opcode(inst) != opcode || spv_arg(inst, 0) != first || spv_arg(inst, 1) != second)
             continue;
+        id = spv_result(inst);
         if (inst.words < here.words)
-            return spv_result(inst);
+            return id;
         spv_remove(b, inst);
-        return spv_emit_as(b, spv_result(inst), opcode, 0, first, second);
+        break;
     }
-    return spv_emit(b, opcode, 0, first, second);
+    return spv_insert(b, b->cursor, opcode, 0, id, (const uint32_t[]){first, second}, first ? 2 : 0);
 }
 
 static void lower_scalar_type(struct lowering *l, struct spv_inst inst)
@@ -58,6 +60,7 @@ static void lower_scalar_type(struct lowering *l, struct spv_inst inst)
         l->word = hoist_type(l, inst, SpvOpTypeInt, 32, 0);
         l->pair = hoist_type(l, inst, SpvOpTypeVector, l->word, 2);
         l->quad = hoist_type(l, inst, SpvOpTypeVector, l->word, 4);
+        l->boolean = hoist_type(l, inst, SpvOpTypeBool, 0, 0);
     }
     *facts_to_set(l, spv_result(inst)) =
         (struct id_facts){.renamed = l->pair, .lanes = 1, .is_involved = true};
@@ -92,8 +95,8 @@ static spv_id lower_array_length(struct lowering *l, spv_id length)
     struct spv_inst def = spv_def(l->b, length);
     if (!i64_is_involved(l, length))
         return length;
-    if (spv_arg(def, 1))
-        spv_fail(l->b, "an array's length does not fit in 32 bits");
+    if (spv_opcode(def) != SpvOpConstant || spv_arg(def, 1))
+        spv_fail(l->b, "an array's length is not a plain constant that fits in 32 bits");
     return declare_word(l, spv_arg(def, 0));
 }
 

@@ -22,7 +22,9 @@ struct lowering {
     struct spv_builder *b;
     struct id_facts *facts;
     spv_id word, pair, quad; /* uint, uvec2 and uvec4. spv_type does not know them, and must not be asked. */
+    spv_id boolean;
     spv_id divide;           /* the function, once it is called */
+    struct spv_inst spec_op; /* the OpSpecConstantOp that is being lowered, or SPV_NO_INST */
 };
 
 /* A 64-bit integer, as two uint values. */
@@ -43,11 +45,18 @@ bool i64_is_involved(struct lowering *l, spv_id id);
 /* Each i64_lower function returns false for an instruction that it does not know. */
 bool i64_lower_global(struct lowering *l, struct spv_inst inst);
 
+/* Emitting (emit.c). While an OpSpecConstantOp is lowered, each instruction becomes a constant. */
+
+spv_id i64_insert(struct lowering *l, uint32_t opcode, spv_id type, spv_id result, const uint32_t *args,
+                  uint32_t count);
+#define i64_emit(l, opcode, type, ...) i64_insert((l), (opcode), (type), 0, SPV_WORDS(__VA_ARGS__))
+void i64_remove(struct lowering *l, struct spv_inst inst);
+spv_id i64_word(struct lowering *l, uint32_t value);
+bool i64_lower_spec_op(struct lowering *l, struct spv_inst inst);
+
 /* Taking values apart, and putting results together (values.c) */
 
-spv_id i64_word(struct lowering *l, uint32_t value);
 struct pair i64_constant(struct lowering *l, uint64_t value);
-spv_id i64_bool_type(struct lowering *l);
 /* The lowered type of one component. */
 spv_id i64_component_type(struct lowering *l, spv_id type);
 /* One component of any value; a 64-bit one is a uvec2. A scalar stands for every lane. */

@@ -21,8 +21,8 @@ static spv_id copy_vector(struct lowering *l, spv_id value, unsigned lanes, spv_
 {
     spv_id parts[I64_MAX_LANES];
     for (unsigned i = 0; i < lanes; i++)
-        parts[i] = spv_emit(l->b, SpvOpCompositeExtract, l->pair, value, i);
-    return spv_insert(l->b, l->b->cursor, SpvOpCompositeConstruct, to, result, parts, lanes);
+        parts[i] = i64_emit(l, SpvOpCompositeExtract, l->pair, value, i);
+    return i64_insert(l, SpvOpCompositeConstruct, to, result, parts, lanes);
 }
 
 static bool is_strided(struct lowering *l, spv_id holder, spv_id type)
@@ -47,10 +47,10 @@ static void take_from(struct lowering *l, spv_id holder, struct spv_inst inst)
         retype(l, inst, spv_args(inst));
         return;
     }
-    spv_id strided = spv_insert(l->b, l->b->cursor, spv_opcode(inst), i64_type_within(l, holder, type), 0,
-                                spv_args(inst), spv_arg_count(inst));
+    spv_id strided = i64_insert(l, spv_opcode(inst), i64_type_within(l, holder, type), 0, spv_args(inst),
+                                spv_arg_count(inst));
     copy_vector(l, strided, i64_lanes(l, type), type, spv_result(inst));
-    spv_remove(l->b, inst);
+    i64_remove(l, inst);
 }
 
 /* The type in which the last of the indices from argument `first` on picks a part. */
@@ -95,7 +95,7 @@ static void lower_load(struct lowering *l, struct spv_inst inst)
         take_from(l, spv_type_of(l->b, spv_arg(inst, 0)), inst);
         return;
     }
-    spv_id mask = spv_insert(l->b, l->b->cursor, SpvOpLoad, l->quad, 0, spv_args(inst), spv_arg_count(inst));
+    spv_id mask = i64_insert(l, SpvOpLoad, l->quad, 0, spv_args(inst), spv_arg_count(inst));
     i64_replace(l, inst, SpvOpVectorShuffle, SPV_WORDS(mask, mask, 0, 1));
 }
 
@@ -140,8 +140,7 @@ static void lower_shuffle(struct lowering *l, struct spv_inst inst)
 static struct pair select_lane(struct lowering *l, spv_id index, unsigned lane, struct pair value,
                                struct pair other)
 {
-    return i64_select(l, spv_emit(l->b, SpvOpIEqual, i64_bool_type(l), index, i64_word(l, lane)), value,
-                      other);
+    return i64_select(l, i64_emit(l, SpvOpIEqual, l->boolean, index, i64_word(l, lane)), value, other);
 }
 
 /* OpVectorExtractDynamic and OpVectorInsertDynamic, whose last argument is the index. */

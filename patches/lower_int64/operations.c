@@ -28,7 +28,7 @@ static unsigned operand_bits(struct lane at, uint32_t arg)
 
 static spv_id negation(struct lowering *l, spv_id condition)
 {
-    return spv_emit(l->b, SpvOpLogicalNot, i64_bool_type(l), condition);
+    return i64_emit(l, SpvOpLogicalNot, l->boolean, condition);
 }
 
 static spv_id comparison(struct lane at)
@@ -86,7 +86,7 @@ static spv_id shift(struct lane at)
     spv_id amount = operand(at, 1).low;
     if (operand_bits(at, 0) != 64) {
         spv_id base = i64_component(l, spv_arg(at.inst, 0), at.index);
-        return spv_emit(l->b, opcode, i64_component_type(l, spv_result_type(at.inst)), base, amount);
+        return i64_emit(l, opcode, i64_component_type(l, spv_result_type(at.inst)), base, amount);
     }
     struct pair x = operand(at, 0);
     return result(at, opcode == SpvOpShiftLeftLogical
@@ -99,16 +99,16 @@ static struct pair sign_extended(struct lane at)
     struct lowering *l = at.l;
     if (operand_bits(at, 0) == 64)
         return operand(at, 0);
-    spv_id low = operand_bits(at, 0) == 32 ? operand(at, 0).low
-                                           : spv_emit(l->b, SpvOpSConvert, l->word,
-                                                      i64_component(l, spv_arg(at.inst, 0), at.index));
+    spv_id low = operand_bits(at, 0) == 32
+                     ? operand(at, 0).low
+                     : i64_emit(l, SpvOpSConvert, l->word, i64_component(l, spv_arg(at.inst, 0), at.index));
     return (struct pair){low, i64_sign_word(l, low)};
 }
 
 static struct pair on_each_word(struct lowering *l, uint32_t opcode, struct pair x)
 {
-    spv_id low = spv_emit(l->b, opcode, l->word, x.low);
-    return (struct pair){low, spv_emit(l->b, opcode, l->word, x.high)};
+    spv_id low = i64_emit(l, opcode, l->word, x.low);
+    return (struct pair){low, i64_emit(l, opcode, l->word, x.high)};
 }
 
 static struct pair unary(struct lane at)
@@ -119,7 +119,7 @@ static struct pair unary(struct lane at)
         return i64_subtract(l, i64_constant(l, 0), operand(at, 0));
     struct pair words = on_each_word(l, opcode, operand(at, 0));
     if (opcode == SpvOpBitCount)
-        return (struct pair){spv_emit(l->b, SpvOpIAdd, l->word, words.low, words.high), i64_word(l, 0)};
+        return (struct pair){i64_emit(l, SpvOpIAdd, l->word, words.low, words.high), i64_word(l, 0)};
     return opcode == SpvOpBitReverse ? (struct pair){words.high, words.low} : words;
 }
 
@@ -158,11 +158,11 @@ static spv_id subgroup(struct lane at, uint32_t arg)
 static spv_id all_equal(struct lane at)
 {
     struct lowering *l = at.l;
-    spv_id type = i64_bool_type(l), all = spv_splat(l->b, type, true);
+    spv_id type = l->boolean, all = spv_splat(l->b, type, true);
     for (; at.index < i64_lanes(l, spv_type_of(l->b, spv_arg(at.inst, 1))); at.index++) {
         struct pair x = operand(at, 1);
-        all = spv_emit(l->b, SpvOpLogicalAnd, type, all, across_lanes(at, 1, x.low, type));
-        all = spv_emit(l->b, SpvOpLogicalAnd, type, all, across_lanes(at, 1, x.high, type));
+        all = i64_emit(l, SpvOpLogicalAnd, type, all, across_lanes(at, 1, x.low, type));
+        all = i64_emit(l, SpvOpLogicalAnd, type, all, across_lanes(at, 1, x.high, type));
     }
     return at.index ? all : 0;
 }
@@ -173,9 +173,9 @@ static struct pair find_bit(struct lowering *l, uint32_t instruction, struct pai
     struct spv_builder *b = l->b;
     spv_id low = i64_glsl(l, instruction, l->word, x.low);
     spv_id high =
-        spv_emit(b, SpvOpBitwiseOr, l->word, i64_glsl(l, instruction, l->word, x.high), i64_word(l, 32));
+        i64_emit(l, SpvOpBitwiseOr, l->word, i64_glsl(l, instruction, l->word, x.high), i64_word(l, 32));
     /* -1 is the largest unsigned number and the smallest signed one here, so it loses either way. */
-    spv_id index = spv_emit(b, SpvOpExtInst, l->word, spv_import(b, SPV_SET_GLSL),
+    spv_id index = i64_emit(l, SpvOpExtInst, l->word, spv_import(b, SPV_SET_GLSL),
                             instruction == GLSLstd450FindILsb ? GLSLstd450UMin : GLSLstd450SMax, low, high);
     return (struct pair){index, i64_sign_word(l, index)};
 }

@@ -1,19 +1,9 @@
 /* Takes the input's values apart into words, and puts results together. */
 #include "patches/lower_int64/lowering.h"
 
-spv_id i64_word(struct lowering *l, uint32_t value)
-{
-    return spv_intern(l->b, SpvOpConstant, l->word, &value, 1);
-}
-
 struct pair i64_constant(struct lowering *l, uint64_t value)
 {
     return (struct pair){i64_word(l, (uint32_t)value), i64_word(l, (uint32_t)(value >> 32))};
-}
-
-spv_id i64_bool_type(struct lowering *l)
-{
-    return spv_intern(l->b, SpvOpTypeBool, 0, NULL, 0);
 }
 
 spv_id i64_component_type(struct lowering *l, spv_id type)
@@ -29,7 +19,7 @@ spv_id i64_component(struct lowering *l, spv_id value, unsigned lane)
         spv_fail(l->b, "%%%u meets a 64-bit integer, and its own type is unknown", value);
     if (spv_shape_of(l->b, type).lanes <= 1)
         return value;
-    return spv_emit(l->b, SpvOpCompositeExtract, i64_component_type(l, type), value, lane);
+    return i64_emit(l, SpvOpCompositeExtract, i64_component_type(l, type), value, lane);
 }
 
 struct pair i64_split(struct lowering *l, spv_id uvec2)
@@ -37,13 +27,13 @@ struct pair i64_split(struct lowering *l, spv_id uvec2)
     struct spv_inst def = spv_def(l->b, uvec2);
     if (spv_opcode(def) == SpvOpConstant)
         return i64_constant(l, (uint64_t)spv_arg(def, 1) << 32 | spv_arg(def, 0));
-    spv_id low = spv_emit(l->b, SpvOpCompositeExtract, l->word, uvec2, 0);
-    return (struct pair){low, spv_emit(l->b, SpvOpCompositeExtract, l->word, uvec2, 1)};
+    spv_id low = i64_emit(l, SpvOpCompositeExtract, l->word, uvec2, 0);
+    return (struct pair){low, i64_emit(l, SpvOpCompositeExtract, l->word, uvec2, 1)};
 }
 
 spv_id i64_join(struct lowering *l, struct pair x)
 {
-    return spv_emit(l->b, SpvOpCompositeConstruct, l->pair, x.low, x.high);
+    return i64_emit(l, SpvOpCompositeConstruct, l->pair, x.low, x.high);
 }
 
 struct pair i64_pair(struct lowering *l, spv_id value, unsigned lane)
@@ -53,7 +43,7 @@ struct pair i64_pair(struct lowering *l, spv_id value, unsigned lane)
     if (shape.bits == 64)
         return i64_split(l, component);
     if (shape.bits != 32 || shape.is_signed)
-        component = spv_emit(l->b, shape.bits == 32 ? SpvOpBitcast : SpvOpUConvert, l->word, component);
+        component = i64_emit(l, shape.bits == 32 ? SpvOpBitcast : SpvOpUConvert, l->word, component);
     return (struct pair){component, i64_word(l, 0)};
 }
 
@@ -70,15 +60,14 @@ spv_id i64_as_component(struct lowering *l, struct pair x, spv_id type)
     if (shape.bits == 32 && !shape.is_signed)
         return x.low;
     /* Both conversions cut alike, but OpUConvert cannot give a signed type. */
-    return spv_emit(l->b, shape.bits == 32 ? SpvOpBitcast : SpvOpSConvert, i64_component_type(l, type),
-                    x.low);
+    return i64_emit(l, shape.bits == 32 ? SpvOpBitcast : SpvOpSConvert, i64_component_type(l, type), x.low);
 }
 
 void i64_replace(struct lowering *l, struct spv_inst inst, uint32_t opcode, const uint32_t *args,
                  uint32_t count)
 {
-    spv_insert(l->b, l->b->cursor, opcode, i64_type(l, spv_result_type(inst)), spv_result(inst), args, count);
-    spv_remove(l->b, inst);
+    i64_insert(l, opcode, i64_type(l, spv_result_type(inst)), spv_result(inst), args, count);
+    i64_remove(l, inst);
 }
 
 void i64_replace_by_components(struct lowering *l, struct spv_inst inst, const spv_id *components,
