@@ -57,6 +57,9 @@ static bool is_negating_splat(struct spv_builder *b, spv_id value)
     struct spv_shape shape = spv_shape_of(b, spv_type_of(b, value));
     if (!is_float_wide(shape) || !spv_is_splat(b, value, &bits))
         return false;
+    /* C widens a half's bits to int before it works on them. */
+    if (shape.kind == SPV_INT && bits == 0x8000 && spv_declares(b, SpvCapabilityFloat16))
+        return true;
     uint64_t minus_one = shape.bits == 16 ? 0xbc00 : shape.bits == 32 ? 0xbf800000 : 0xbff0000000000000;
     return bits == sign_bit(shape) || (shape.kind == SPV_FLOAT && bits == minus_one);
 }
@@ -172,7 +175,7 @@ static void hide_in(struct hider *h, struct spv_inst inst)
         break;
     case SpvOpExtInst:
         if (takes_a_sign_or_factor(h->b, inst))
-            hide_constants(h, inst, 2, UINT32_MAX);
+            hide_constants(h, inst, 2, 4);
         break;
     case SpvOpFSub:
     case SpvOpFMul:

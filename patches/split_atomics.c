@@ -115,8 +115,7 @@ static spv_id split_at(struct splitter *s, struct spv_inst atomic, spv_id from)
 }
 
 /* The back edge leads to the block's first piece, so its OpLoopMerge must move up there. */
-static void move_loop_merge(struct spv_builder *b, struct spv_block block, spv_cursor cursor, spv_id body,
-                            spv_id last)
+static void move_loop_merge(struct spv_builder *b, struct spv_block block, spv_cursor cursor, spv_id body)
 {
     spv_id label = spv_result(block.label), merge = spv_arg(block.merge, 0), target = spv_arg(block.merge, 1);
     spv_id first_target = spv_arg(block.terminator, spv_target_arg(b, block.terminator, 0));
@@ -127,8 +126,9 @@ static void move_loop_merge(struct spv_builder *b, struct spv_block block, spv_c
     uint32_t *args = spv_alloc(b, count + 2, sizeof(uint32_t));
     for (uint32_t i = 0; args && i < count; i++)
         args[i] = spv_arg(block.merge, i);
+    /* Where the header was its own continue target, the rest of it becomes the continue construct. */
     if (args && target == label)
-        args[1] = first_target == label || second_target == label ? last : body;
+        args[1] = body;
     spv_insert(b, cursor, SpvOpLoopMerge, 0, 0, args, count);
     spv_remove(b, block.merge);
 
@@ -173,7 +173,7 @@ static void split_block(struct splitter *s, struct spv_block block)
 
     s->last_piece[spv_slot(b, spv_result(block.label))] = piece;
     if (is_loop) {
-        move_loop_merge(b, block, spv_after(b, before_first), body, piece);
+        move_loop_merge(b, block, spv_after(b, before_first), body);
         b->cursor = spv_after(b, before_first);
         spv_emit(b, SpvOpBranch, 0, body);
         spv_emit_label(b, body);
