@@ -140,3 +140,16 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
     *layer_dispatch_ret = &DISPATCH;
     return CL_SUCCESS;
 }
+
+/* The Khronos loader calls only this one. Debian 12's cl_layer.h is older. */
+EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                        cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
+                                        const cl_properties *properties);
+
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                 cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
+                                 const cl_properties *properties)
+{
+    (void)properties;
+    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
