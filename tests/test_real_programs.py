@@ -39,7 +39,7 @@ def test_pyopencls_own_reduction():
 def test_hashcat_passes_its_self_test(tmp_path):
     digest = hashlib.md5(b"42").hexdigest()
     command = [need("/usr/bin/hashcat"), "--quiet", "--potfile-disable", "-m", 0, "-a", 3, digest, "?d?d"]
-    # Without vectors and tuning, it compiles in half the time.
+    # No vectors and no tuning, to save time. The self-test still runs.
     command += ["--backend-vector-width", 1, "-n", 1, "-u", 1, "-T", 1, "--force"]
     # hashcat ignores HOME.
     folders = {"XDG_CACHE_HOME": tmp_path, "XDG_DATA_HOME": tmp_path}
