@@ -3,6 +3,8 @@
 #include <string.h>
 
 #define OWN_PREFIX "SPVMEND_OWN_"
+/* A prelude defines this to leave alone those of its names that are macros already. */
+#define KEEP_MACROS "SPVMEND_KEEP_MACROS"
 
 /* The macros that every prelude can use; docs/preludes.md describes them. Only macros may be here, as a
  * program with no prelude switched on must be the original. */
@@ -14,16 +16,13 @@ static const char OPENING[] =
     "#define SPVMEND_FUNCTION static inline "
     "__attribute__((__overloadable__, __always_inline__, __unused__))\n"
     "#else\n"
-    "#define SPVMEND_FUNCTION inline __attribute__((__overloadable__, __always_inline__))\n"
+    "#define SPVMEND_FUNCTION "
+    "__attribute__((__internal_linkage__, __overloadable__, __always_inline__, __unused__))\n"
     "#endif\n"
     "#define SPVMEND_EACH_VECTOR(F, a) F(a, 2) F(a, 3) F(a, 4) F(a, 8) F(a, 16)\n"
     "#define SPVMEND_EACH_SIZE(F, a) F(a, ) SPVMEND_EACH_VECTOR(F, a)\n"
-    "#if defined(__opencl_c_generic_address_space) || "
-    "(defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ == 200)\n"
-    "#define SPVMEND_EACH_SPACE(F, a) F(__global, a) F(__local, a) F(__private, a) F(__generic, a)\n"
-    "#else\n"
-    "#define SPVMEND_EACH_SPACE(F, a) F(__global, a) F(__local, a) F(__private, a)\n"
-    "#endif\n"
+    /* No macro tells whether there is a generic space: PoCL 3.1 has none even in OpenCL C 2.0. */
+    "#define SPVMEND_EACH_SPACE(F, a) F(__global, a) F(__local, a) F(, a)\n"
     /* In OpenCL C 1.1 the pragma decides whether the program's 1.0 is a double. Clang 13 on needs none. */
     "#if !defined(cl_khr_fp64)\n"
     "#define SPVMEND_IF_DOUBLE(code)\n"
@@ -130,7 +129,7 @@ static void check_uses(const struct prelude *prelude, const char *path, unsigned
     for_each_word (word, prelude->uses, WORD_SEPARATORS) {
         size_t count = count_names(word, !prelude->define);
         total += count;
-        if (!count)
+        if (!count || (prelude->define && stands_for(word, span_of(""))))
             report(reporter, path, line,
                    "uses: '%.*s' is not a name of up to %d characters, such as sin, vload{2|3} or, with no "
                    "'define', vload*",
@@ -191,7 +190,9 @@ const struct prelude *prelude_parse(struct arena *arena, const char *path, const
 
 static void add_definition(struct text *mended, const char *define, const char *name)
 {
-    text_printf(mended, "\n#ifndef " OWN_PREFIX "%s\n#undef %s\n#define ", name, name);
+    text_printf(mended, "\n#if !defined(" OWN_PREFIX "%s) && !(defined(" KEEP_MACROS ") && defined(%s))",
+                name, name);
+    text_printf(mended, "\n#undef %s\n#define ", name);
     const char *suffix = strrchr(name, '_');
     for (const char *c = define; *c; c++) {
         if (*c != '@') {
@@ -233,6 +234,15 @@ void prelude_leave_name(struct text *mended, struct span name)
                 SPAN_ARGS(name));
 }
 
+void prelude_leave_hidden_name(struct text *mended, struct span name)
+{
+    /* Where opencl-c.h declares the built-ins, the program's declaration only adds to them. */
+    open_preludes(mended);
+    text_add(mended, "#ifndef _OPENCL_H_\n");
+    prelude_leave_name(mended, name);
+    text_add(mended, "#endif\n");
+}
+
 void prelude_leave_name_by_option(struct text *options, struct span name)
 {
     text_printf(options, " -D" OWN_PREFIX "%.*s", SPAN_ARGS(name));
@@ -264,7 +274,7 @@ void prelude_add(struct text *mended, const char *patch_name, const struct prelu
         AUTO_TEXT struct text name = {0};
         add_definitions(mended, prelude->define, &name, word);
     }
-    text_add(mended, "\n#endif\n");
+    text_add(mended, "\n#undef " KEEP_MACROS "\n#endif\n");
 }
 
 void prelude_add_source(struct text *mended, struct span source)

@@ -17,8 +17,10 @@ const struct prelude *prelude_parse(struct arena *arena, const char *path, const
                                     struct reporter *reporter);
 bool prelude_redefines(const struct prelude *prelude, struct span identifier);
 
-/* These two go before prelude_add, for a program that has its own use for one of the prelude's names. */
+/* These three go before prelude_add, for a program that has its own use for one of the prelude's names. */
 void prelude_leave_name(struct text *mended, struct span name);
+/* Only with a compiler in which the program's declaration hides the built-in. */
+void prelude_leave_hidden_name(struct text *mended, struct span name);
 void prelude_allow_redefinition(struct text *mended);
 
 /* A mended source is prelude_add for each prelude, and then prelude_add_source. */

@@ -196,13 +196,14 @@ static bool surely_declares(const struct place *place)
            !token_is(place->previous, "return") && !token_is(place->previous, "else");
 }
 
-static void keep_name(struct text *mended, struct span name, struct text *kept)
+/* Whether `name` is new to the list. */
+static bool add_once(struct text *list, struct span name)
 {
-    for_each_word (word, kept->data, " ")
+    for_each_word (word, list->data, " ")
         if (word.length == name.length && memcmp(word.start, name.start, name.length) == 0)
-            return;
-    text_printf(kept, "%.*s ", SPAN_ARGS(name));
-    prelude_leave_name(mended, name);
+            return false;
+    text_printf(list, "%.*s ", SPAN_ARGS(name));
+    return true;
 }
 
 void source_keep_own_names(struct span source, const struct prelude *prelude, struct text *mended)
@@ -210,22 +211,28 @@ void source_keep_own_names(struct span source, const struct prelude *prelude, st
     if (!prelude->define)
         return;
     /* The host asks for a kernel by name. */
-    AUTO_TEXT struct text kernels = {0}, kept = {0};
+    AUTO_TEXT struct text kernels = {0}, kept = {0}, declared = {0};
     source_add_kernels(source, &kernels);
     for_each_word (name, kernels.data, " ")
-        if (prelude_redefines(prelude, name))
-            keep_name(mended, name, &kept);
+        if (prelude_redefines(prelude, name) && add_once(&kept, name))
+            prelude_leave_name(mended, name);
 
-    /* The program's own overloads get the new name too, and so stay beside the built-in's. */
+    /* The program's own overloads can take a new name along with the built-in's, but not a macro call's
+     * place. */
+    bool only_renames = prelude->define[1] == ' ' && !strpbrk(prelude->define + 2, " (");
     bool has_overloads = has_token(source, "overloadable") || has_token(source, "__overloadable__");
     bool has_macro = false;
     struct scanner s = scan(source);
     struct place place = {.previous = span_of(""), .before_previous = span_of("")};
     for (struct span token; (token = next_token(&s)).length; pass_token(&place, token, s.in_directive)) {
-        bool is_own = s.in_directive ? asks_if_macro(&place) : !has_overloads && surely_declares(&place);
-        if (is_own && prelude_redefines(prelude, token))
-            keep_name(mended, token, &kept);
-        has_macro |= token_is(place.previous, "define") && prelude_redefines(prelude, token);
+        if (!prelude_redefines(prelude, token))
+            continue;
+        has_macro |= token_is(place.previous, "define");
+        bool declares = !s.in_directive && surely_declares(&place);
+        if ((asks_if_macro(&place) || (declares && !only_renames)) && add_once(&kept, token))
+            prelude_leave_name(mended, token);
+        else if (declares && !has_overloads && add_once(&declared, token))
+            prelude_leave_hidden_name(mended, token);
     }
     if (has_macro)
         prelude_allow_redefinition(mended);

@@ -1,6 +1,6 @@
 // summary = Put 0 for NaN before a saturating conversion
 // uses = convert_{|u}{char|short|int|long}{|2|3|4|8|16}_sat{|_rte|_rtz|_rtp|_rtn}
-// define = @(...) SPVMEND_BUILT_IN_CONVERSION(@)(spvmend_without_nan(__VA_ARGS__))
+// define = @ SPVMEND_BUILT_IN_CONVERSION(@) SPVMEND_WRAP_OPERAND
 
 /* There are 240 names with up to 11 overloads each, so they become macros and only the operand is wrapped.
  * Where the names are macros already, as in PoCL, the functions behind them start with _cl_. */
@@ -8,6 +8,18 @@
 #define SPVMEND_BUILT_IN_CONVERSION(name) _cl_##name
 #else
 #define SPVMEND_BUILT_IN_CONVERSION(name) name
+#endif
+
+/* NVIDIA has functions only by the scalar names. Its vector names are macros that lead to those. */
+#if defined(convert_int4_sat) && !defined(convert_int_sat)
+#define SPVMEND_KEEP_MACROS
+#endif
+
+/* The operand may have commas, as in (float2){a, b}, but old compilers refuse a variadic macro. */
+#if __clang_major__ > 7
+#define SPVMEND_WRAP_OPERAND(...) (spvmend_without_nan(__VA_ARGS__))
+#else
+#define SPVMEND_WRAP_OPERAND(x) (spvmend_without_nan(x))
 #endif
 
 #define SPVMEND_WITHOUT_NAN(type, n) \
