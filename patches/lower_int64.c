@@ -52,6 +52,8 @@ static void lower_globals(struct lowering *l)
 {
     struct spv_builder *b = l->b;
     spv_for_each_in (inst, spv_after_modes(b->module), spv_functions(b->module)) {
+        if (spv_failed(b))
+            return;
         b->cursor = spv_before(b, inst);
         if (i64_lower_global(l, inst) || is_non_semantic(b, inst))
             continue;
