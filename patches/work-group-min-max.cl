@@ -1,6 +1,6 @@
 // summary = Find work-group minima and maxima among integers, and with scans in groups of odd sizes
-// uses = work_group_reduce_min work_group_scan_inclusive_min work_group_scan_exclusive_min
-// uses = work_group_reduce_max work_group_scan_inclusive_max work_group_scan_exclusive_max
+// uses = work_group_{reduce|scan_inclusive|scan_exclusive}_{min|max}
+// define = @ SPVMEND_WG_NAME(@)
 
 /* Where these built-ins are missing, a program may define functions of the same names. NVIDIA's compiler
  * has them without saying so. */
@@ -45,16 +45,8 @@ SPVMEND_WG_OVERLOADS(SPVMEND_WG_REDUCE, spvmend_work_group_reduce_max, _max, -1)
 SPVMEND_WG_OVERLOADS(SPVMEND_WG_SCAN, spvmend_work_group_scan_inclusive_max, _inclusive_max, -1)
 SPVMEND_WG_OVERLOADS(SPVMEND_WG_SCAN, spvmend_work_group_scan_exclusive_max, _exclusive_max, -1)
 
-#undef work_group_reduce_min
-#undef work_group_scan_inclusive_min
-#undef work_group_scan_exclusive_min
-#undef work_group_reduce_max
-#undef work_group_scan_inclusive_max
-#undef work_group_scan_exclusive_max
-#define work_group_reduce_min spvmend_work_group_reduce_min
-#define work_group_scan_inclusive_min spvmend_work_group_scan_inclusive_min
-#define work_group_scan_exclusive_min spvmend_work_group_scan_exclusive_min
-#define work_group_reduce_max spvmend_work_group_reduce_max
-#define work_group_scan_inclusive_max spvmend_work_group_scan_inclusive_max
-#define work_group_scan_exclusive_max spvmend_work_group_scan_exclusive_max
+#define SPVMEND_WG_NAME(name) spvmend_##name
+#else
+#define SPVMEND_WG_NAME(name) name
+#define SPVMEND_KEEP_MACROS
 #endif

@@ -37,4 +37,4 @@ def test_nan_comes_back_when_there_is_no_number():
 def test_an_older_program_keeps_its_own_function(driver):
     source = """float work_group_reduce_max(float x, float y) { return x + y; }
         kernel void k(global float *w) { w[0] = work_group_reduce_max(w[0], 2); }"""
-    assert run_kernel(driver, source, np.ones(1, "f4"), options="-cl-std=CL1.2", mended=FORCED).values[0] == 3
+    assert run_kernel(driver, source, np.ones(1, "f4"), options="-cl-std=CL1.2 -Werror", mended=FORCED).values[0] == 3
