@@ -37,7 +37,7 @@ def text_seeds(target):
 @cache
 def module_seeds():
     modules = [assemble(path.read_text()) for path in files("probes/*.spvasm")]
-    modules += [compile_glsl(path.read_text()) for path in files("tests/fuzz/seeds/*.comp")]
+    modules += [compile_glsl(path.read_text(), target="vulkan1.2") for path in files("tests/fuzz/seeds/*.comp")]
     for path in files("tests/fuzz/seeds/*.cl"):
         modules.append(compile_cl(path.read_text(), producer="translator", optimize="-O2", std="CL2.0"))
         modules.append(compile_cl(path.read_text(), producer="translator", std="CL2.0"))

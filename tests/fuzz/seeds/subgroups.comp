@@ -4,7 +4,7 @@
 #extension GL_ARB_shader_ballot : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 layout(local_size_x = 8) in;
-layout(constant_id = 0) const int64_t STEP = 3l;
+layout(constant_id = 0) const int STEP = 3;
 struct Pair { int64_t wide; u64vec3 three; };
 layout(binding = 0) buffer Data { Pair pairs[2]; int small; vec2 halves; uint64_t rest[]; };
 shared int total;
