@@ -12,7 +12,7 @@
 #pragma clang diagnostic ignored "-Wmacro-redefined"
 
 /* Where opencl-c.h declares the built-ins, an overload joins them. Elsewhere it would hide them, so each gets
- * a stand-in with all its overloads, which takes four times as long to compile. */
+ * a stand-in with all its overloads, which takes twice as long to compile. */
 #ifdef _OPENCL_H_
 #define SPVMEND_VL_NAME(name) name
 #define SPVMEND_VL_STAND_IN(code)

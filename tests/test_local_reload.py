@@ -6,7 +6,7 @@ import sys
 import harness
 import numpy as np
 import pytest
-from harness import INTEL_CPU, OPENCL_DRIVERS, POCL_7, ROOT, compile_cl, disassemble, rewrite, run_kernel
+from harness import INTEL_CPU, POCL_7, ROOT, compile_cl, disassemble, rewrite, run_kernel
 from validity import rewrite_keeping_validity
 
 PATCH_ALONE = ["--disable", "all", "--patch", "volatile-local"]
@@ -229,7 +229,8 @@ BUILTINS_INPUT = np.concatenate([np.arange(1, 65) * 1.2345, np.zeros(256)]).asty
 
 @pytest.mark.parametrize(
     ("driver", "standard"),
-    [(driver, "CL1.2") for driver in OPENCL_DRIVERS] + [(POCL_7, "CL3.0"), (INTEL_CPU, "CL2.0"), (INTEL_CPU, "CL3.0")],
+    [(driver, "CL1.2") for driver in (harness.RUSTICL, POCL_7, INTEL_CPU)]
+    + [(POCL_7, "CL3.0"), (INTEL_CPU, "CL2.0"), (INTEL_CPU, "CL3.0")],
     ids=str,
 )
 def test_builtins_give_what_they_gave(driver, standard):
