@@ -56,7 +56,7 @@ def info_row(instruction: Entry, spv_set: str, capabilities: dict[str, int]) -> 
     needs = [capabilities[capability] for capability in instruction.get("capabilities", [])][:4]
     return (
         f'{{"{name}", "{operand_letters(instruction)}", {spv_set}, {instruction["opcode"]}, '
-        f'{version_word(instruction)}, {len(needs)}, {{{", ".join(map(str, needs or [0]))}}}}}'
+        f"{version_word(instruction)}, {len(needs)}, {{{', '.join(map(str, needs or [0]))}}}}}"
     )
 
 
@@ -72,7 +72,9 @@ def generate(folder: Path) -> str:
     core = load("spirv.core")
     kinds = {kind["kind"]: kind.get("enumerants", []) for kind in core["operand_kinds"]}
     capabilities = {
-        name: entry["value"] for entry in kinds["Capability"] for name in [entry["enumerant"], *entry.get("aliases", [])]
+        name: entry["value"]
+        for entry in kinds["Capability"]
+        for name in [entry["enumerant"], *entry.get("aliases", [])]
     }
     instructions = sorted(core["instructions"], key=lambda instruction: int(instruction["opcode"]))
 
@@ -85,6 +87,8 @@ def generate(folder: Path) -> str:
     enumerants = [
         f'{{"{kind}.{entry["enumerant"]}", {entry["value"]}}}' for kind in sorted(NAMED_KINDS) for entry in kinds[kind]
     ]
+    longest_name = max(len(op_name(instruction)) for instruction, _ in ops)
+    most_letters = max(len(operand_letters(instruction)) for instruction, _ in ops)
     core_indices = {instruction["opcode"]: index for index, instruction in enumerate(instructions)}
     by_opcode = {instruction["opcode"]: flags(instruction) for instruction in instructions}
 
@@ -96,8 +100,8 @@ def generate(folder: Path) -> str:
             table("uint16_t spv_core_ops[]", [f"[{op}] = {index + 1}" for op, index in core_indices.items()]),
             f"const size_t spv_core_op_limit = {max(core_indices) + 1};\n",
             table("uint16_t spv_ops_by_name[]", [str(index) for index in by_name]),
-            f'_Static_assert({max(len(op_name(op)) for op, _ in ops)} < SPV_NAME_SIZE, "a name is too long");',
-            f'_Static_assert({max(len(operand_letters(op)) for op, _ in ops)} < SPV_OPERANDS_SIZE, "too many operands");',
+            f'_Static_assert({longest_name} < SPV_NAME_SIZE, "a name is too long");',
+            f'_Static_assert({most_letters} < SPV_OPERANDS_SIZE, "too many operands");',
             f"const size_t spv_op_info_count = {len(infos)};\n",
             table("struct spv_enumerant spv_enumerants[]", enumerants),
             f"const size_t spv_enumerant_count = {len(enumerants)};\n",
