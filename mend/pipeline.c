@@ -207,8 +207,8 @@ static void run_whole_module_passes(struct pipeline *p)
     }
 }
 
-uint32_t *pipeline_run(const struct spv_module *module, uint32_t features, struct job *jobs, size_t count,
-                       size_t *size)
+static uint32_t *run_round(const struct spv_module *module, uint32_t features, struct job *jobs, size_t count,
+                           size_t *size)
 {
     struct pipeline p; /* `latest` is large, and is not read before it is opened */
     p.code = NULL;
@@ -223,7 +223,7 @@ uint32_t *pipeline_run(const struct spv_module *module, uint32_t features, struc
         p.module = module;
         p.must_restart = false;
         for (size_t i = 0; i < count; i++)
-            jobs[i].changed = false;
+            jobs[i].changed = jobs[i].changed && words_contain(p.already_done, jobs[i].patch->name);
 
         run_visitors(&p);
         run_rules(&p, module);
@@ -231,4 +231,36 @@ uint32_t *pipeline_run(const struct spv_module *module, uint32_t features, struc
     } while (p.must_restart);
     *size = p.size;
     return p.code;
+}
+
+static bool has_failed_job(const struct job *jobs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (jobs[i].failed)
+            return true;
+    return false;
+}
+
+/* The others may have removed what a patch failed on. If it did not try again now, a second rewrite would
+ * change the module. */
+uint32_t *pipeline_run(const struct spv_module *module, uint32_t features, struct job *jobs, size_t count,
+                       size_t *size)
+{
+    uint32_t *code = run_round(module, features, jobs, count, size);
+    for (size_t round = 1; code && round < count && has_failed_job(jobs, count); round++) {
+        struct spv_module mended;
+        if (spv_module_open(&mended, code, *size))
+            break;
+        for (size_t i = 0; i < count; i++)
+            if (jobs[i].failed)
+                jobs[i] = (struct job){.patch = jobs[i].patch};
+        size_t later_size;
+        uint32_t *later = run_round(&mended, features, jobs, count, &later_size);
+        if (!later)
+            break;
+        free(code);
+        code = later;
+        *size = later_size;
+    }
+    return code;
 }

@@ -133,11 +133,15 @@ spv_cursor spv_section(struct spv_builder *b, enum spv_section section)
 static void add_edit(struct spv_builder *b, spv_cursor cursor, const uint32_t *words, uint32_t count)
 {
     __typeof__(b->edits[0]) *edits = &b->edits[cursor >> RANK_BITS > b->module->functions];
-    struct spv_edit *last = edits->count ? &edits->items[edits->count - 1] : NULL;
     b->growth += words ? (ptrdiff_t)count : -(ptrdiff_t)count;
-    if (last && last->words && last->cursor == cursor && last->words + last->count == words)
-        last->count += count;
-    else if (!list_push(*edits, (struct spv_edit){words, count, cursor, (uint32_t)edits->count}))
+    if (edits->count) {
+        struct spv_edit *last = &edits->items[edits->count - 1];
+        if (last->words && last->cursor == cursor && last->words + last->count == words) {
+            last->count += count;
+            return;
+        }
+    }
+    if (!list_push(*edits, (struct spv_edit){words, count, cursor, (uint32_t)edits->count}))
         spv_fail_memory(b);
 }
 
