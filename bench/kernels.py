@@ -69,7 +69,14 @@ def forms(driver: Driver, kernel: Kernel) -> Iterator[tuple[str, Path]]:
 
 def time_kernel(driver: Driver, kernel: Kernel, code: Path, buffer: bytes, flags: list[str]) -> int:
     LOG.unlink(missing_ok=True)
-    launch = ["--items", ITEMS, "--groups", GROUPS, f"--without={kernel.get('without', '')}", code]
+    launch = [
+        "--items",
+        ITEMS,
+        "--groups",
+        GROUPS,
+        *(f"--{key}={kernel.get(key, '')}" for key in ("without", "options")),
+        code,
+    ]
     command = [SPVMEND, "run", "--log", LOG, *flags, "--", PROGRAMS / f"bench-{driver.api}", "run", *launch]
     done = run(*command, env={**driver.env, **ONE_THREAD}, stdin=buffer)
     return int(re.findall(rb"nanoseconds=(\d+)", done.stderr)[0])

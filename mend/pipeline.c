@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct pipeline {
-    const struct spv_module *module; /* the input, or `latest`; NULL until a stage needs that walked */
+    const struct spv_module *module; /* the input, or `latest` */
     struct spv_module latest;
     uint32_t *code;
     size_t size;
@@ -41,14 +41,6 @@ static bool start_stage(struct pipeline *p, struct spv_builder *b)
 {
     if (p->must_restart)
         return false;
-    if (!p->module) {
-        const char *problem = spv_module_open(&p->latest, p->code, p->size);
-        if (problem) {
-            fail_all(p, problem);
-            return false;
-        }
-        p->module = &p->latest;
-    }
     spv_builder_init(b, p->module, p->features);
     return true;
 }
@@ -79,14 +71,15 @@ static void finish_stage(struct pipeline *p, struct spv_builder *b, struct job *
         fail_job(p, culprit, b->error);
     else if (spv_failed(b))
         fail_all(p, b->error);
-    spv_builder_free(b);
 
     if (code) {
+        spv_describe_output(b, code, &p->latest);
         free(p->code);
         p->code = code;
         p->size = size;
-        p->module = NULL;
+        p->module = &p->latest;
     }
+    spv_builder_free(b);
 }
 
 static bool visits(const struct pass *pass, uint32_t opcode)
@@ -160,7 +153,7 @@ static bool has_rules_to_run(const struct pipeline *p, const struct job *job)
     return job->patch->rules && is_wanted(p, job);
 }
 
-/* Visitors write nothing that needs mending, so the input can answer for their output and spare it a walk. */
+/* Visitors write nothing that needs mending, so the input can answer for their output. */
 static bool may_match(const struct pipeline *p, const struct spv_module *input)
 {
     for (size_t i = 0; i < p->count; i++)

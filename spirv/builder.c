@@ -309,3 +309,37 @@ uint32_t *spv_finish(struct spv_builder *b, size_t *size)
     output[3] = bound > module->bound ? bound : module->bound;
     return output;
 }
+
+static void describe_edit(const struct spv_edit *edit, struct spv_module *output)
+{
+    output->instruction_count -= !edit->words;
+    for (const uint32_t *word = edit->words; word && word < edit->words + edit->count;
+         word += *word >> SpvWordCountShift) {
+        output->has_opcode[spv_opcode_slot(*word & SpvOpCodeMask)] = true;
+        output->instruction_count++;
+    }
+}
+
+void spv_describe_output(const struct spv_builder *b, const uint32_t *code, struct spv_module *output)
+{
+    uint32_t size = (uint32_t)spv_output_size(b), old_functions = b->module->functions,
+             functions = old_functions;
+    if (output != b->module)
+        *output = *b->module;
+    for (size_t part = 0; part < COUNT_OF(b->edits); part++) {
+        list_for_each (edit, b->edits[part]) {
+            describe_edit(edit, output);
+            if (edit->cursor >> RANK_BITS < old_functions)
+                functions += edit->words ? edit->count : -edit->count;
+        }
+    }
+    /* New globals and new functions meet where the old functions began. */
+    while (functions < size && (code[functions] & SpvOpCodeMask) != SpvOpFunction)
+        functions += code[functions] >> SpvWordCountShift;
+
+    output->words = code;
+    output->size = size;
+    output->version = code[1];
+    output->bound = code[3];
+    output->functions = functions;
+}

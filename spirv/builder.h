@@ -79,6 +79,9 @@ bool spv_changed(const struct spv_builder *b);
 size_t spv_output_size(const struct spv_builder *b);
 /* The edited module, to free; NULL after an error. */
 uint32_t *spv_finish(struct spv_builder *b, size_t *size);
+/* Opens what spv_finish returned, with no walk. An opcode that was removed still counts as present. `output`
+ * may be the builder's own module, and the builder can then only be freed. */
+void spv_describe_output(const struct spv_builder *b, const uint32_t *code, struct spv_module *output);
 
 void spv_fail(struct spv_builder *b, const char *format, ...) PRINTF_LIKE(2);
 void spv_fail_memory(struct spv_builder *b);

@@ -60,31 +60,32 @@ const char *spv_module_open(struct spv_module *module, const uint32_t *code, siz
     *module = (struct spv_module){
         .words = code, .size = words, .version = code[1], .generator = code[2] >> 16, .bound = code[3]};
 
-    size_t offset = SPV_HEADER_WORDS, functions = words;
-    uint32_t count = 0, opcode = 0, last_function = 0, last_end = 0;
-    for (size_t length; offset < words; offset += length) {
-        length = spv_length((struct spv_inst){code + offset});
+    const uint32_t *at = code + SPV_HEADER_WORDS, *end = code + words, *functions = end;
+    uint32_t count = 0, last_function = 0, last_end = 0;
+    for (ptrdiff_t length; at < end; at += length) {
+        length = spv_length((struct spv_inst){at});
         if (length == 0)
             return "it is damaged: an instruction has a length of 0";
+        if (length > end - at)
+            return "it is cut short: the last instruction runs past the end";
         /* Each step waits for the one before, so the processor would not run ahead by itself. */
-        __builtin_prefetch(code + (offset + PREFETCH_WORDS < words ? offset + PREFETCH_WORDS : offset));
-        opcode = code[offset] & SpvOpCodeMask;
+        if (end - at > PREFETCH_WORDS)
+            __builtin_prefetch(at + PREFETCH_WORDS);
+        uint32_t opcode = *at & SpvOpCodeMask;
         module->has_opcode[spv_opcode_slot(opcode)] = true;
         count++;
         if (__builtin_expect(opcode == SpvOpFunction, false)) {
-            functions = last_function ? functions : offset;
+            functions = last_function ? functions : at;
             last_function = count;
         } else if (__builtin_expect(opcode == SpvOpFunctionEnd, false)) {
             last_end = count;
         }
     }
-    if (offset != words)
-        return "it is cut short: the last instruction runs past the end";
     if (last_function > last_end)
         return "it is cut short: the last function has no end";
 
     module->instruction_count = count;
-    module->functions = (uint32_t)functions;
+    module->functions = (uint32_t)(functions - code);
     module->is_kernel = spv_has_capability(module, SpvCapabilityKernel);
     return NULL;
 }
