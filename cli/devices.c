@@ -42,7 +42,7 @@ static void read_listing(struct machine *machine, struct found_loader *loader, c
 
 const struct machine *this_machine(void)
 {
-    static struct machine machine = {.loaders = {{API_OPENCL}, {API_VULKAN}}};
+    static struct machine machine = {.loaders = {{.api = API_OPENCL}, {.api = API_VULKAN}}};
     if (machine.loaders[0].path)
         return &machine;
     struct child children[COUNT_OF(machine.loaders)], *queue[COUNT_OF(children)];

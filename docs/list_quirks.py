@@ -37,7 +37,9 @@ def row(quirk: dict[str, Any]) -> str:
 
 def page(quirks: list[dict[str, Any]]) -> str:
     lines = ["# Quirks", "", "`docs/list_quirks.py` makes this page from `quirks.db`."]
-    lines += ["`spvmend run --enable ID` turns on a quirk that is off, and `spvmend probe ID` tries one on your devices."]
+    lines += [
+        "`spvmend run --enable ID` turns on a quirk that is off, and `spvmend probe ID` tries one on your devices."
+    ]
     for evidence, introduction in INTRODUCTIONS.items():
         lines += ["", f"## {evidence.capitalize()}", "", introduction, ""]
         lines += ["| Quirk | Fault | Devices | Fix | Default |", "| --- | --- | --- | --- | --- |"]
@@ -46,8 +48,8 @@ def page(quirks: list[dict[str, Any]]) -> str:
 
 
 def main(spvmend: str | Path = DOCS.parent / "build/bin/spvmend", output: str | Path = DOCS / "quirks.md") -> None:
-    # With no environment, the user's own drop-ins stay out.
-    listing = subprocess.run([spvmend, "list", "--json"], env={}, stdout=subprocess.PIPE, check=True).stdout
+    # With no home, the user's own drop-ins stay out.
+    listing = subprocess.run([spvmend, "list", "--json"], env={"HOME": ""}, stdout=subprocess.PIPE, check=True).stdout
     quirks = json.loads(listing)["quirks"]
     Path(output).write_text(page([quirk for quirk in quirks if quirk["file"].endswith("/quirks.db")]), "utf-8")
 

@@ -65,22 +65,22 @@ static const struct {
     const char *separators;
     const char *expected;
 } KEYS[KEY_COUNT] = {
-    [KEY_SUMMARY] = {"summary"},
+    [KEY_SUMMARY] = {.name = "summary"},
     [KEY_API] = {"api", is_api, WORD_SEPARATORS, "opencl, vulkan or level-zero"},
     [KEY_DRIVER] = {"driver", driver_is_known, WORD_SEPARATORS,
                     "a driver's name, as `spvmend doctor` shows it"},
-    [KEY_DRIVER_VERSION] = {"driver-version"},
-    [KEY_PLATFORM] = {"platform"},
-    [KEY_DEVICE] = {"device"},
+    [KEY_DRIVER_VERSION] = {.name = "driver-version"},
+    [KEY_PLATFORM] = {.name = "platform"},
+    [KEY_DEVICE] = {.name = "device"},
     [KEY_VENDOR_ID] = {"vendor-id", is_id_range, WORD_SEPARATORS, "a number such as 0x8086"},
     [KEY_DEVICE_ID] = {"device-id", is_id_range, WORD_SEPARATORS,
                        "a number, or a range such as 0x5690-0x5697"},
     [KEY_MISSING_FEATURE] = {"missing-feature", is_feature, WORD_SEPARATORS, "a feature such as int64"},
-    [KEY_PROGRAM] = {"program"},
+    [KEY_PROGRAM] = {.name = "program"},
     [KEY_GENERATOR] = {"generator", is_id_range, WORD_SEPARATORS, "a generator's number"},
     [KEY_MODULE_HAS] = {"module-has", is_module_property, WORD_SEPARATORS,
                         "shuffle, atomic64, subgroup-size=N, or an instruction such as OpSwitch"},
-    [KEY_KERNEL] = {"kernel"},
+    [KEY_KERNEL] = {.name = "kernel"},
     [KEY_ROUTE] = {"route", is_route, "", "source or spirv"},
     [KEY_PATCH] = {"patch", is_plain_name, WORD_SEPARATORS, "a patch's name"},
     [KEY_OPTION] = {"option", is_option, " \t", "an option that starts with '-'; write -DNAME as one word"},
@@ -90,7 +90,7 @@ static const struct {
     [KEY_DEFAULT] = {"default", is_bool, "", "on or off"},
     [KEY_PROBE] = {"probe", is_plain_name, WORD_SEPARATORS, "a probe's name"},
     [KEY_EVIDENCE] = {"evidence", is_evidence, "", "reproduced or reported"},
-    [KEY_LINK] = {"link"},
+    [KEY_LINK] = {.name = "link"},
 };
 
 const char *key_name(enum key key)

@@ -3,7 +3,6 @@
 import shlex
 
 import numpy as np
-
 from harness import LAVAPIPE_22, LIB, POCL_3, compile_glsl, run_kernel, scratch_file
 
 HALVES = """#version 450
@@ -32,7 +31,12 @@ def run_halves(*flags, **options):
 
 def comparison(driver, code, given, right):
     """A shell command that succeeds when the kernel turns `given` into `right`."""
-    files = (LIB / f"spvmend-{driver.api}", scratch_file(code), scratch_file(given.tobytes()), scratch_file(right.tobytes()))
+    files = (
+        LIB / f"spvmend-{driver.api}",
+        scratch_file(code),
+        scratch_file(given.tobytes()),
+        scratch_file(right.tobytes()),
+    )
     return "{} run {} < {} | cmp -s - {}".format(*(shlex.quote(str(file)) for file in files))
 
 

@@ -133,8 +133,16 @@ def compile_cl(source, *flags, producer="clang", optimize="-O0", std="CL1.2"):
     flags = [f"-cl-std={std}", optimize, *flags, "-c"]
     if producer == "clang":
         return produce("clang-22", "--target=spirv64", *flags, source=source, suffix=".cl")
-    bitcode = produce("clang-15", "--target=spir64", "-emit-llvm", "-Xclang", "-no-opaque-pointers", *flags,
-                      source=source, suffix=".cl")
+    bitcode = produce(
+        "clang-15",
+        "--target=spir64",
+        "-emit-llvm",
+        "-Xclang",
+        "-no-opaque-pointers",
+        *flags,
+        source=source,
+        suffix=".cl",
+    )
     return produce("llvm-spirv-15", "--spirv-ext=+all", "--spirv-max-version=1.3", source=bitcode, suffix=".bc")
 
 

@@ -3,7 +3,6 @@ import shlex
 
 import numpy as np
 import pytest
-
 from faults import HALVES_RIGHT, HALVES_WRONG, comparison, halves_check, run_halves, sines_check
 from harness import LAVAPIPE_22, POCL_3, POCL_7, PREFIXES, ROOT, compile_glsl, need, spvmend
 
@@ -47,7 +46,9 @@ def test_falls_back_to_an_option(output):
 
 
 def test_names_the_quirk_that_breaks_a_check(output, config_folder):
-    (config_folder / "harmless.rule").write_text("match = ConvertFToS(x: float): int\nreplace = same(FMul(x, 1.0)): result\n")
+    (config_folder / "harmless.rule").write_text(
+        "match = ConvertFToS(x: float): int\nreplace = same(FMul(x, 1.0)): result\n"
+    )
     (config_folder / "a.db").write_text("[quirk innocent]\npatch = harmless\n")
     done = bisect(LAVAPIPE_22, output, halves_check(HALVES_WRONG))
     assert "The quirk at fault is lavapipe-unpack-half." in done.stdout
@@ -91,7 +92,9 @@ def test_an_unwritable_output_is_refused_before_any_run(tmp_path):
 
 def test_rediscovers_the_openmm_fix(output):
     command = [need(PREFIXES / "openmm/bin/python"), ROOT / "tests/openmm_forces.py"]
-    done = spvmend("bisect", "--disable", "all", "--timeout", 900, "-o", output, "--", *command, env=POCL_7.env, timeout=3000)
+    done = spvmend(
+        "bisect", "--disable", "all", "--timeout", 900, "-o", output, "--", *command, env=POCL_7.env, timeout=3000
+    )
     assert len(re.findall(r"^Run \d+", done.stderr, re.MULTILINE)) <= 15
     assert values_of(output, "patch") == ["volatile-local"]
     assert "fft" in values_of(output, "kernel")[0].lower()

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from faults import HALVES_RIGHT, HALVES_WRONG, run_halves
 from harness import LAVAPIPE_22, ROOT, spvmend
 
@@ -60,7 +59,14 @@ def test_check_reports_every_error_of_every_file(tmp_path):
     (tmp_path / "b.db").write_bytes(FIX.encode("utf-16"))
     (tmp_path / "c.db").write_text("[database]\nformat = 2\n")
     errors = spvmend("check", "a.db", "b.db", "c.db", "d.db", cwd=tmp_path, check=False).stderr.splitlines()
-    assert [error.split(" ")[0] for error in errors] == ["a.db:2:", "a.db:3:", "a.db:4:", "b.db:1:", "c.db:2:", "d.db:1:"]
+    assert [error.split(" ")[0] for error in errors] == [
+        "a.db:2:",
+        "a.db:3:",
+        "a.db:4:",
+        "b.db:1:",
+        "c.db:2:",
+        "d.db:1:",
+    ]
     assert "UTF-16" in errors[3] and "upgrade spvmend" in errors[4]
 
 

@@ -5,7 +5,6 @@ import re
 import sys
 
 import pytest
-
 from harness import BUILD, POCL_3, POCL_7, ROOT, SPVMEND, compile_cl, disassemble, rewrite, run, spvmend
 
 DOCS = ROOT / "docs"
@@ -36,7 +35,7 @@ def test_the_manual_has_every_command_option_and_variable():
 
 def test_the_format_manual_has_every_key_driver_and_feature():
     text = manual("spvmend-quirks.5")
-    keys = re.findall(r'\[KEY_\w+\] = \{"([a-z-]+)"', (ROOT / "quirks/quirk.c").read_text())
+    keys = re.findall(r'\[KEY_\w+\] = \{(?:.name = )?"([a-z-]+)"', (ROOT / "quirks/quirk.c").read_text())
     names = re.findall(r'^    \{?"([a-z0-9-]+)",', (ROOT / "quirks/device.c").read_text(), re.MULTILINE)
     assert len(keys) > 20 and len(names) > 30
     assert [word for word in keys + names if word not in text] == []
@@ -73,7 +72,7 @@ def complete_in_fish(line):
 
 def complete_in_zsh(line):
     # compadd works only inside the line editor, so a stand-in prints what it would offer.
-    script = 'compadd() { print -l -- ${(M)@:#$PREFIX*} }; words=(${=2}); CURRENT=$#words; PREFIX=$words[-1]; source $1'
+    script = "compadd() { print -l -- ${(M)@:#$PREFIX*} }; words=(${=2}); CURRENT=$#words; PREFIX=$words[-1]; source $1"
     return ["zsh", "-fc", script, "zsh", ROOT / "completion/_spvmend", line]
 
 

@@ -13,7 +13,10 @@ def test_shows_loaders_devices_quirks_and_near_misses(config_folder):
     found = doctor(env=POCL_3.env | LAVAPIPE_22.env)
     assert [file["path"].rsplit("/")[-1] for file in found["databases"]] == ["quirks.db", "mine.db"]
     assert found["databases"][0]["serial"] > 0
-    assert [(loader["api"], loader["loads_layer"]) for loader in found["loaders"]] == [("opencl", True), ("vulkan", True)]
+    assert [(loader["api"], loader["loads_layer"]) for loader in found["loaders"]] == [
+        ("opencl", True),
+        ("vulkan", True),
+    ]
     pocl, lavapipe = found["devices"]
     assert (pocl["driver"], pocl["driver_version"], pocl["interception"]) == ("pocl", "3.1", "layer")
     reasons = {quirk["id"]: quirk["reason"] for quirk in pocl["near_misses"]}
@@ -32,7 +35,10 @@ def test_proof_fails_when_the_files_are_there_but_the_layer_is_not_used():
 
 
 def test_a_loader_without_layers_gets_the_advice_to_preload():
-    env = POCL_3.env | {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/", "LD_LIBRARY_PATH": need(PREFIXES / "cuda-loader/targets/x86_64-linux/lib")}
+    env = POCL_3.env | {
+        "OCL_ICD_VENDORS": "/etc/OpenCL/vendors/",
+        "LD_LIBRARY_PATH": need(PREFIXES / "cuda-loader/targets/x86_64-linux/lib"),
+    }
     found = doctor("--", "sh", "-c", sines_check(), env=env)
     assert not found["loaders"][0]["loads_layer"]
     assert {device["interception"] for device in found["devices"]} == {"preload"}

@@ -1,7 +1,6 @@
 """--dump and --override."""
 
 import numpy as np
-
 from faults import HALVES_RIGHT, SINES, SINES_INPUT, run_halves
 from harness import POCL_3, run_kernel, spvmend
 
@@ -24,7 +23,9 @@ def test_source_is_dumped_and_an_edit_is_used_only_when_asked_for(tmp_path):
     assert run_sines("--dump", folder).values[0] == 100
     outcome = run_sines("--override", folder, check=False)
     assert outcome.values[0] == 5 and "in place of the program's own code" in outcome.stderr
-    other = run_kernel(POCL_3, "kernel void k(global int *w) { w[0] = 1; }", np.zeros(1, "i4"), mended=["--override", folder])
+    other = run_kernel(
+        POCL_3, "kernel void k(global int *w) { w[0] = 1; }", np.zeros(1, "i4"), mended=["--override", folder]
+    )
     assert other.values[0] == 1
 
 

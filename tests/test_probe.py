@@ -6,7 +6,6 @@ import pty
 import subprocess
 
 import pytest
-
 from faults import HALVES_RIGHT, HALVES_WRONG, run_halves
 from harness import DRIVERS, INTEL_CPU, LAVAPIPE_22, LAVAPIPE_26, POCL_3, ROOT, SPVMEND, spvmend
 
@@ -40,7 +39,9 @@ def test_no_driver_is_no_error():
 
 
 def add_probe(folder, name, body, right=1, header=""):
-    (folder / f"{name}.cl").write_text(f"// input = 0\n// right = {right}\n{header}kernel void k(global int *w) {{ {body} }}\n")
+    (folder / f"{name}.cl").write_text(
+        f"// input = 0\n// right = {right}\n{header}kernel void k(global int *w) {{ {body} }}\n"
+    )
 
 
 def test_each_verdict_and_a_crash_or_hang_costs_one_row(config_folder):
@@ -82,7 +83,9 @@ def test_check_finds_errors_in_probes(tmp_path, header, message):
 def test_a_terminal_gets_progress():
     reader, terminal = pty.openpty()
     env = os.environ | LAVAPIPE_22.env
-    done = subprocess.run([SPVMEND, "probe", "unpack-half"], env=env, stderr=terminal, stdout=subprocess.PIPE, text=True)
+    done = subprocess.run(
+        [SPVMEND, "probe", "unpack-half"], env=env, stderr=terminal, stdout=subprocess.PIPE, text=True
+    )
     assert "Probing: 1 of" in os.read(reader, 4096).decode()
     assert "fixed          lavapipe-unpack-half" in done.stdout
 
@@ -112,7 +115,9 @@ def test_save_covers_a_driver_version_that_no_quirk_knows(config_folder, small_d
     first = saved(config_folder)
     assert list(run_halves().values) == HALVES_RIGHT
     assert "module-has     = OpExtInst" in first and "driver-version = =22.3." in first
-    assert "applies" not in spvmend("list", env=LAVAPIPE_26.env).stdout.split("\nOn ")[1].replace("no quirk applies", "")
+    assert "applies" not in spvmend("list", env=LAVAPIPE_26.env).stdout.split("\nOn ")[1].replace(
+        "no quirk applies", ""
+    )
     spvmend("check", config_folder)
     spvmend("probe", "--save", env=LAVAPIPE_22.env)
     assert saved(config_folder) == first
@@ -122,7 +127,8 @@ def test_save_never_turns_on_what_is_off_or_changes_results(config_folder, small
     rule = (ROOT / "patches/split-unpack-half.rule").read_text()
     (config_folder / "risky.rule").write_text(f"changes-results = yes\n{rule}")
     small_database(
-        f"[quirk shy]\ndriver = radv\ndefault = off\n{FIX}[quirk bold]\ndriver = radv\npatch = risky\nprobe = unpack-half\n"
+        f"[quirk shy]\ndriver = radv\ndefault = off\n{FIX}"
+        "[quirk bold]\ndriver = radv\npatch = risky\nprobe = unpack-half\n"
     )
     _, rows = probe(LAVAPIPE_22, "--save")
     assert {row["verdict"] for row in rows} == {"fixed"} and "[quirk" not in saved(config_folder)

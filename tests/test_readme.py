@@ -16,7 +16,11 @@ def blocks(language):
 
 def test_commands(tmp_path):
     checkout = tmp_path / "spvmend"
-    shutil.copytree(ROOT, checkout, ignore=lambda folder, names: [n for n in names if Path(folder) == ROOT and n.startswith(("build", "."))])
+    shutil.copytree(
+        ROOT,
+        checkout,
+        ignore=lambda folder, names: [n for n in names if Path(folder) == ROOT and n.startswith(("build", "."))],
+    )
     env = POCL_7.env | {"PATH": f"{Path.home()}/.local/bin:{need(PREFIXES / 'openmm/bin')}:{os.environ['PATH']}"}
 
     def shell(line, **options):

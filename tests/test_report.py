@@ -24,7 +24,9 @@ def test_holds_nothing_of_the_users_unless_asked(config_folder, tmp_path):
         assert private not in text
 
     (tmp_path / "notes.md").write_text("```\nmine\n```\n")
-    text = spvmend("report", "secret", "--own-probes", "--host", "--include", tmp_path / "notes.md", env=POCL_3.env).stdout
+    text = spvmend(
+        "report", "secret", "--own-probes", "--host", "--include", tmp_path / "notes.md", env=POCL_3.env
+    ).stdout
     assert "{ secret }" in text and ", on " in text and str(Path.home()) not in text
     assert r"| a\|b \<i\> \@all |" in text
     assert "````\n```\nmine\n```\n````\n" in text

@@ -7,7 +7,6 @@ import time
 from pathlib import Path
 
 import pytest
-
 from faults import HALVES_RIGHT, HALVES_WRONG, halves_check, run_halves
 from harness import LAVAPIPE_22, LAVAPIPE_26, SPVMEND, read_log, spvmend
 
