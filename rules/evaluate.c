@@ -95,8 +95,7 @@ static bool changes_width(const struct spv_op_info *info)
 static bool keeps_converted_type(const struct node *node, const struct spv_op_info *info,
                                  const struct value *result, const struct value *target)
 {
-    return target && node->kind == NODE_SAME && changes_width(info) &&
-           same_shape(result->shape, target->shape);
+    return node->kind == NODE_SAME && changes_width(info) && same_shape(result->shape, target->shape);
 }
 
 static spv_id write_instruction(struct evaluation *e, const struct node *node,
@@ -109,7 +108,7 @@ static spv_id write_instruction(struct evaluation *e, const struct node *node,
     spv_use(e->b, info);
     if (result->kind) {
         spv_id type = words[length++] =
-            keeps_converted_type(node, info, result, target) ? target->type : type_id(e, result);
+            target && keeps_converted_type(node, info, result, target) ? target->type : type_id(e, result);
         id = words[length++] = target && target->type == type ? target->id : spv_new_id(e->b);
     }
     if (info->set != SPV_SET_CORE) {
@@ -163,7 +162,7 @@ static struct value evaluate_instruction(struct evaluation *e, const struct node
                                          const struct value *target)
 {
     const struct operation *operation = node->kind == NODE_SAME ? e->matched : node->operations;
-    struct value args[RULE_MAX_ARGS];
+    struct value args[RULE_MAX_ARGS] = {0};
     for (unsigned i = 0; i < node->arg_count; i++)
         args[i] = evaluate(e, node->args[i], NULL);
     struct value result = evaluation_stopped(e) ? NOTHING : type_instruction(e, node, operation, args, NULL);
@@ -171,7 +170,7 @@ static struct value evaluate_instruction(struct evaluation *e, const struct node
         evaluation_error(e, node, "%s gives a struct, which only a pattern can have", operation->info->name);
     if (e->b)
         require_instruction(e, node, operation->info);
-    if (!keeps_converted_type(node, operation->info, &result, target))
+    if (!target || !keeps_converted_type(node, operation->info, &result, target))
         require_type(e, node, result.shape);
 
     for (unsigned i = 0; i < node->arg_count && !evaluation_stopped(e); i++)

@@ -75,7 +75,7 @@ static const struct node *finish_node(struct parser *p, struct node *node, const
     if (p->failed)
         return NULL;
     for (unsigned i = 0; i < node->arg_count; i++)
-        if (args[i]->depth >= node->depth)
+        if (args[i] && args[i]->depth >= node->depth)
             node->depth = (uint8_t)(args[i]->depth + 1);
     if (node->depth > RULE_MAX_DEPTH)
         report_depth(p);
@@ -267,7 +267,7 @@ static const struct node *parse_pattern_instruction(struct parser *p, struct spa
         else
             operations[node.operation_count++] = find_operation(p, take_word(p));
     }
-    const struct node *args[RULE_MAX_ARGS];
+    const struct node *args[RULE_MAX_ARGS] = {0};
     expect(p, "(");
     node.arg_count = parse_args(p, args, parse_pattern);
     check_operand_count(p, operations, node.operation_count, node.arg_count);
@@ -357,7 +357,7 @@ static const struct node *parse_term(struct parser *p)
 {
     skip_space(p);
     struct node node = start_node(p, NODE_NUMBER);
-    const struct node *args[RULE_MAX_ARGS];
+    const struct node *args[RULE_MAX_ARGS] = {0};
     if (accept(p, "(")) {
         const struct node *inner = parse_expression(p);
         expect(p, ")");

@@ -121,10 +121,12 @@ static uint64_t half_bits(double real)
         return sign | (isnan(real) ? 0x7e00 : 0x7c00);
 
     uint64_t exponent = 0;
-    for (size *= 0x1p24; size >= 2048; size /= 2)
+    size *= 0x1p24;
+    while (size >= 2048) {
+        size /= 2;
         exponent++;
-    /* Adding 2^52 rounds to the nearest even integer. The mantissa's leading bit carries into the exponent.
-     */
+    }
+    /* Adding 2^52 rounds to the nearest even integer. The leading bit carries into the exponent. */
     volatile double rounded = size + 0x1p52;
     return sign | ((exponent << 10) + (uint64_t)(rounded - 0x1p52));
 }

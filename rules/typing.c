@@ -226,7 +226,7 @@ struct value type_instruction(struct evaluation *e, const struct node *node,
                               const struct operation *operation, struct value *args,
                               const struct value *given)
 {
-    char codes[RULE_MAX_ARGS];
+    char codes[RULE_MAX_ARGS] = {0};
     find_codes(operation, node->arg_count, codes);
     enum result_code result_code = operation->signature->result;
     const struct value *main_arg = find_basis(args, codes, node->arg_count, true);

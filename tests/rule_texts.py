@@ -63,7 +63,7 @@ def make_module(operands, body, *, kernel=False, capabilities="", target="spv1.3
         *(line for line in lines if "OpSpecConstant" in line),
         f"%signature = OpTypeFunction {returned} {' '.join(types)}",
         f"%f = OpFunction {returned} None %signature",
-        *(f"{name} = OpFunctionParameter {type}" for name, type in zip(names, types)),
+        *(f"{name} = OpFunctionParameter {type}" for name, type in zip(names, types, strict=True)),
         "%entry = OpLabel",
         *(line for line in lines if not line.startswith("OpDecorate") and "OpSpecConstant" not in line),
         "OpReturnValue %r" if result else "OpReturn",

@@ -39,7 +39,7 @@ def spread(seed, *axes):
         return list(itertools.product(*axes))
     shuffler = random.Random(str(seed))
     cycles = [itertools.cycle(shuffler.sample(list(axis), len(axis))) for axis in axes]
-    return list(itertools.islice(zip(*cycles), max(map(len, axes))))
+    return list(itertools.islice(zip(*cycles, strict=True), max(map(len, axes))))
 
 
 def float_types(driver):
@@ -116,7 +116,7 @@ class Sweep:
         self.content = bytearray()
         self.columns = {}
         self.outputs = [self.place(np.full(self.items * call.size, 85, DTYPES[call.result])) for call in self.calls]
-        lines = [self.statement(call, output) for call, output in zip(self.calls, self.outputs)]
+        lines = [self.statement(call, output) for call, output in zip(self.calls, self.outputs, strict=True)]
         self.source = f"{PRAGMAS}kernel void k(global uchar *w) {{\nsize_t i = get_global_id(0);\n{''.join(lines)}}}\n"
 
     def place(self, array):
@@ -153,7 +153,7 @@ class Sweep:
         outcome = run_kernel(driver, code, buffer, items=ITEMS, groups=self.items // ITEMS, **options)
         return outcome, [
             np.frombuffer(outcome.values, DTYPES[call.result], self.items * call.size, output)
-            for call, output in zip(self.calls, self.outputs)
+            for call, output in zip(self.calls, self.outputs, strict=True)
         ]
 
     def mistakes(self, results):

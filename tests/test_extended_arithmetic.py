@@ -100,14 +100,16 @@ class Program:
         for lane in range(size):
             rows = [edges[(item + lane * 7) % len(edges)] for item in range(ITEMS)]
             right = [REFERENCES[opcode](*row, bits) for row in rows]
-            lanes.append([self.cell(*columns) for columns in zip(zip(*rows), zip(*right))])
+            lanes.append(
+                [self.cell(*columns) for columns in zip(zip(*rows, strict=True), zip(*right, strict=True), strict=True)]
+            )
 
         operands = []
-        for cells in zip(*lanes):
+        for cells in zip(*lanes, strict=True):
             parts = [self.convert(self.emit("OpLoad %u64x1", cell), 64, bits) for cell in cells]
             operands.append(self.emit("OpCompositeConstruct", type, *parts) if size > 1 else parts[0])
         result = self.emit(opcode, pair, *operands)
-        for member, cells in enumerate(zip(*lanes)):
+        for member, cells in enumerate(zip(*lanes, strict=True)):
             half = self.emit("OpCompositeExtract", type, result, member)
             for lane, cell in enumerate(cells):
                 part = self.emit("OpCompositeExtract", f"%u{bits}x1", half, lane) if size > 1 else half
@@ -132,7 +134,9 @@ def cases(seed, sizes):
 
 
 @pytest.mark.parametrize(
-    ("driver", "patches"), [(POCL_7, {"mul-extended", "add-carry"}), (INTEL_CPU, {"mul-extended"})], ids=["pocl", "intel"]
+    ("driver", "patches"),
+    [(POCL_7, {"mul-extended", "add-carry"}), (INTEL_CPU, {"mul-extended"})],
+    ids=["pocl", "intel"],
 )
 def test_a_kernel_is_refused_when_bare_and_right_when_mended(driver, patches):
     program = Program(True, cases(driver.name, SIZES))

@@ -81,7 +81,17 @@ def test_an_error_names_its_line_and_cause(text, line, message):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_every_bad_rule_is_reported_once(line_end):
-    lines = ["\ufeffmatch = Nothing(a)", "replace = a", "", ADD, "let n = c", "replace = n", ADD, "replace = Not(", "d)"]
+    lines = [
+        "\ufeffmatch = Nothing(a)",
+        "replace = a",
+        "",
+        ADD,
+        "let n = c",
+        "replace = n",
+        ADD,
+        "replace = Not(",
+        "d)",
+    ]
     assert [error.split(":")[0] for error in check(line_end.join(lines))] == ["1", "5", "9"]
 
 

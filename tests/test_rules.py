@@ -105,12 +105,15 @@ PATTERNS = [
          "ptr_uint", "%r = OpAtomicIIncrement %uint %a %uint_2 %uint_0", "AtomicIAdd(a, 2, 0, 1)"),
     case("signed-atomic", "match = AtomicIAdd(p: any, scope, order, v: int);"
          "replace = AtomicISub(p, scope, order, SNegate(v))", "ptr_int int",
-         "%r = OpAtomicIAdd %int %a %uint_2 %uint_0 %b", "AtomicISub(a, 2, 0, Bitcast(SNegate(Bitcast(b): uint)): int)"),
+         "%r = OpAtomicIAdd %int %a %uint_2 %uint_0 %b",
+         "AtomicISub(a, 2, 0, Bitcast(SNegate(Bitcast(b): uint)): int)"),
     case("no-result", "match = AtomicStore(p: any, scope, order, v: any); replace = AtomicStore(p, 1, order, v)",
          "ptr_int int", "OpAtomicStore %a %uint_2 %uint_0 %b", "AtomicStore(a, 1, 0, b)"),
 ]  # fmt: skip
 
-WIDENING = "match = IMul(a: int8|int16|int32, b); replace = UConvert(IMul(UConvert(a): wide, UConvert(b): wide)): narrow"
+WIDENING = (
+    "match = IMul(a: int8|int16|int32, b); replace = UConvert(IMul(UConvert(a): wide, UConvert(b): wide)): narrow"
+)
 IN_32_BITS = "match = SNegate(a: int8|int32); replace = SConvert(Not(SConvert(a): int32)): result"
 TYPES = [
     case("wide-and-narrow", WIDENING, "v3uchar v3uchar", "%r = OpIMul %v3uchar %a %b",
@@ -162,7 +165,8 @@ EXPRESSIONS = [
     case("pair", "match = SMulExtended(a: int, b); replace = pair(b, Not(b))", "int int",
          "%r = OpSMulExtended %pair_int %a %b",
          "CompositeConstruct(Bitcast(Bitcast(b): uint): int, Bitcast(Not(Bitcast(b): uint)): int)"),
-    case("splat", "match = VectorTimesScalar(v: float, s: floatx1); where = bits == bits(s); replace = FMul(v, splat(s))",
+    case("splat", "match = VectorTimesScalar(v: float, s: floatx1); where = bits == bits(s);"
+         "replace = FMul(v, splat(s))",
          "v3float float", "%r = OpVectorTimesScalar %v3float %a %b", "FMul(a, CompositeConstruct(b, b, b))"),
     case("volatile", "match = IAdd(a: int, b); replace = IAdd(volatile(a), b)", "uint uint", ADD,
          "Store(variable, a, Volatile); IAdd(Load(variable, Volatile), b)"),
@@ -283,8 +287,9 @@ FALLBACK = "match = BitwiseXor(a: int32, b)\nreplace = IAdd(a, 32)\n"
 
 
 @pytest.mark.parametrize(
-    ("rules", "without", "result"), [(IN_64_BITS + FALLBACK, "", 65), (IN_64_BITS + FALLBACK, "int64", 33), (IN_64_BITS, "int64", 3)]
-)  # fmt: skip
+    ("rules", "without", "result"),
+    [(IN_64_BITS + FALLBACK, "", 65), (IN_64_BITS + FALLBACK, "int64", 33), (IN_64_BITS, "int64", 3)],
+)
 def test_a_rule_never_adds_what_the_device_lacks(config_folder, rules, without, result):
     (config_folder / "mine.rule").write_text(rules)
     shader = compile_glsl("#version 450\nlayout(binding = 0) buffer B { uint w[]; }; void main() { w[0] ^= w[1]; }")
