@@ -16,7 +16,9 @@ from harness import (
     current_tool,
     produce,
     rewrite,
+    run,
     run_kernel,
+    scratch_file,
 )
 from random_programs import ITEMS, random_program
 
@@ -55,9 +57,11 @@ def spoilt_trees(driver, program, code, trials):
 
 def check_module(driver, program, module, expected):
     everything = preserving_patches(".c", ".rule")
-    changing = [name for name in everything if rewrite(module, name) != module]
+    # The translator's optimised output is often invalid, and drivers take it all the same.
+    is_valid = run(current_tool("spirv-val"), scratch_file(module), check=False).returncode == 0
+    changing = [name for name in everything if rewrite(module, name, valid=is_valid) != module]
     assert expected <= set(changing)
-    rewrite(module, *everything)
+    rewrite(module, *everything, valid=is_valid)
     spoilt = spoilt_trees(driver, program, module, [[name] for name in changing] + [changing])
     assert not spoilt, "\n\n".join(spoilt)
 

@@ -26,7 +26,7 @@ static pthread_barrier_t start;
 static atomic_uint made, must_stop;
 
 /* Each number gives other code, so that nothing can be cached. */
-static void cycle(struct session *session, unsigned number, bool must_build)
+static void cycle(struct session *session, unsigned number, enum fate fate)
 {
     AUTO_TEXT struct text copy = {0};
     text_add_bytes(&copy, code.data, code.length);
@@ -34,20 +34,20 @@ static void cycle(struct session *session, unsigned number, bool must_build)
         memcpy(copy.data + 2 * sizeof(uint32_t), &number, sizeof(number)); /* the generator */
     else
         text_printf(&copy, "// %u\n", number);
-    session_cycle(session, (struct span){copy.data, copy.length}, must_build);
+    session_cycle(session, (struct span){copy.data, copy.length}, fate);
     atomic_fetch_add_explicit(&made, 1, memory_order_relaxed);
 }
 
 static void build(void)
 {
     for (unsigned i = 0; i < count; i++)
-        cycle(shared, i, true);
+        cycle(shared, i, BUILD_AND_RELEASE);
 }
 
 static void create(void)
 {
     for (unsigned i = 0; i < count; i++)
-        cycle(shared, i, false);
+        cycle(shared, i, RELEASE);
 }
 
 static void *race(void *has_own_session)
@@ -55,7 +55,7 @@ static void *race(void *has_own_session)
     pthread_barrier_wait(&start);
     struct session *session = has_own_session ? session_open() : shared;
     for (unsigned i = 0; i < count; i++)
-        cycle(session, i, i == 0);
+        cycle(session, i, i ? RELEASE : BUILD_AND_RELEASE);
     if (has_own_session)
         session_close(session);
     return NULL;
@@ -74,7 +74,7 @@ static void threads(void)
 static void *keep_busy(void *session)
 {
     for (unsigned i = 0; !atomic_load_explicit(&must_stop, memory_order_relaxed); i++)
-        cycle(session, i, false);
+        cycle(session, i, RELEASE);
     return NULL;
 }
 
@@ -89,7 +89,7 @@ static void forks(void)
         pid_t child = fork();
         if (child == 0) {
             alarm(SECONDS_OF_A_HANG);
-            cycle(shared, i, false);
+            cycle(shared, i, KEEP); /* PoCL releases under a lock of its own that all contexts share */
             _exit(0);
         }
         int status;
@@ -104,7 +104,7 @@ static void forks(void)
 static void *cycle_while_cancelled(void *session)
 {
     pthread_cancel(pthread_self());
-    cycle(session, 0, false);
+    cycle(session, 0, RELEASE);
     return NULL;
 }
 
@@ -128,10 +128,10 @@ static long long heap_in_use(void)
 static void growth(void)
 {
     for (unsigned i = 0; i < WARM_UP; i++)
-        cycle(shared, i, false);
+        cycle(shared, i, RELEASE);
     long long before = heap_in_use();
     for (unsigned i = 0; i < count; i++)
-        cycle(shared, WARM_UP + i, false);
+        cycle(shared, WARM_UP + i, RELEASE);
     printf("%lld ", heap_in_use() - before);
 }
 

@@ -7,5 +7,11 @@
 /* An OpenCL context, or a Vulkan instance and device. */
 struct session *session_open(void);
 void session_close(struct session *session);
-/* Creates a program or shader module, and releases it. Only OpenCL has something to `build`. */
-void session_cycle(struct session *session, struct span code, bool build);
+
+/* What becomes of a new program or shader module. Only OpenCL has something to build. */
+enum fate {
+    KEEP,
+    RELEASE,
+    BUILD_AND_RELEASE,
+};
+void session_cycle(struct session *session, struct span code, enum fate fate);

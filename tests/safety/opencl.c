@@ -25,7 +25,7 @@ void session_close(struct session *session)
     free(session);
 }
 
-void session_cycle(struct session *session, struct span code, bool build)
+void session_cycle(struct session *session, struct span code, enum fate fate)
 {
     bool is_spirv = spv_has_magic(code.start, code.length);
     cl_program program =
@@ -33,7 +33,7 @@ void session_cycle(struct session *session, struct span code, bool build)
                  : clCreateProgramWithSource(session->context, 1, &code.start, &code.length, NULL);
     require(program && clRetainProgram(program) == CL_SUCCESS);
     /* Only source gets options at this point, and building SPIR-V is slow. */
-    if (build && !is_spirv)
+    if (fate == BUILD_AND_RELEASE && !is_spirv)
         require(clBuildProgram(program, 0, NULL, "-DOWN", NULL, NULL) == CL_SUCCESS);
 
     /* Another thread's program, or a released one, must never answer for this one. */
@@ -41,6 +41,6 @@ void session_cycle(struct session *session, struct span code, bool build)
     cl_program_info query = is_spirv ? CL_PROGRAM_IL : CL_PROGRAM_SOURCE;
     require(clGetProgramInfo(program, query, 0, NULL, &size) == CL_SUCCESS);
     require(size == code.length + !is_spirv);
-    for (int references = 2; references; references--)
+    for (int references = 2; references && fate != KEEP; references--)
         require(clReleaseProgram(program) == CL_SUCCESS);
 }

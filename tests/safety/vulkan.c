@@ -38,13 +38,13 @@ void session_close(struct session *session)
     free(session);
 }
 
-void session_cycle(struct session *session, struct span code, bool build)
+void session_cycle(struct session *session, struct span code, enum fate fate)
 {
-    (void)build;
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = code.length,
                                      .pCode = (const uint32_t *)(const void *)code.start};
     VkShaderModule module;
     require(vkCreateShaderModule(session->device, &info, NULL, &module) == VK_SUCCESS);
-    vkDestroyShaderModule(session->device, module, NULL);
+    if (fate != KEEP)
+        vkDestroyShaderModule(session->device, module, NULL);
 }
