@@ -1,7 +1,3 @@
-file(GLOB parts CONFIGURE_DEPENDS quirks.d/*.db)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})
-execute_process(COMMAND cat ${parts} OUTPUT_FILE "${PROJECT_SOURCE_DIR}/quirks.db")
-
 # The database, rules, preludes and probes. The build tree links to them, so an edit needs no rebuild.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${SPVMEND_DATA_DIR}")
 foreach(name IN ITEMS quirks.db patches probes)
