@@ -101,7 +101,9 @@ const char *key_name(enum key key)
 enum key key_from_name(struct span name)
 {
     enum key key = 0;
-    while (key < KEY_COUNT && !span_is(name, KEYS[key].name))
+    /* Every program's start pays for this, once for each line of the database. */
+    char first = ascii_lower(*name.start);
+    while (key < KEY_COUNT && (KEYS[key].name[0] != first || !span_is(name, KEYS[key].name)))
         key++;
     return key;
 }
