@@ -72,7 +72,6 @@ static void redirect(int descriptor, const char *path, int flags)
 
 static void start(struct child *child, const sigset_t *mask)
 {
-    const char *input_path = scratch_file("", child->input);
     child->output_path = scratch_file("", span_of(""));
     child->errors_path = scratch_file("", span_of(""));
     child->journal_path = scratch_file("", span_of(""));
@@ -92,7 +91,7 @@ static void start(struct child *child, const sigset_t *mask)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     sigprocmask(SIG_SETMASK, mask, NULL);
-    redirect(STDIN_FILENO, input_path, O_RDONLY);
+    redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
     redirect(STDOUT_FILENO, child->output_path, O_WRONLY);
     redirect(STDERR_FILENO, child->errors_path, O_WRONLY);
     setenv("SPVMEND_JOURNAL", child->journal_path, true);
@@ -133,7 +132,7 @@ static bool has_ended(struct child *child)
     return true;
 }
 
-static size_t parallel_limit(void)
+size_t parallel_limit(void)
 {
     cpu_set_t allowed;
     int count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : PARALLEL_LIMIT;
@@ -154,7 +153,7 @@ static void block_signals(sigset_t *awaited, sigset_t *before)
     sigprocmask(SIG_BLOCK, awaited, before);
 }
 
-void run_children(struct child *const *children, size_t count, void (*after_each)(size_t done, size_t count))
+void run_children(struct child *const *children, size_t count, void (*tick)(void *context), void *context)
 {
     sigset_t awaited, before;
     block_signals(&awaited, &before);
@@ -166,9 +165,11 @@ void run_children(struct child *const *children, size_t count, void (*after_each
         for (size_t i = 0; i < started; i++) {
             if (children[i]->pid && is_interrupted)
                 kill(-children[i]->pid, SIGKILL);
-            else if (children[i]->pid && has_ended(children[i]) && ++done && after_each)
-                after_each(done, count);
+            else if (children[i]->pid && has_ended(children[i]))
+                done++;
         }
+        if (tick)
+            tick(context);
         if (is_interrupted) {
             show_progress("");
             die_of_signal(number);
@@ -179,7 +180,7 @@ void run_children(struct child *const *children, size_t count, void (*after_each
 
 void run_child(struct child *child)
 {
-    run_children(&child, 1, NULL);
+    run_children(&child, 1, NULL, NULL);
 }
 
 bool child_succeeded(const struct child *child)

@@ -16,7 +16,6 @@ struct child {
     struct strings command;
     struct strings variables; /* "NAME=VALUE" sets one, and "NAME" removes it */
     struct entrances entrances;
-    struct span input;
     double time_limit; /* seconds */
 
     /* What came of it. */
@@ -34,8 +33,10 @@ struct child {
 /* Adds strings, which end with NULL and must outlive the list. */
 void strings_add(struct strings *list, ...) __attribute__((sentinel));
 
-/* Runs them all, several at a time. `after_each` may be NULL. If we are interrupted, they are killed. */
-void run_children(struct child *const *children, size_t count, void (*after_each)(size_t done, size_t count));
+/* Runs them all, several at a time, and calls `tick`, if there is one, now and then. If we are interrupted,
+ * they are killed. */
+void run_children(struct child *const *children, size_t count, void (*tick)(void *context), void *context);
+size_t parallel_limit(void);
 void run_child(struct child *child);
 bool child_succeeded(const struct child *child);
 /* Such as "exited with status 3". */

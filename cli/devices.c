@@ -51,7 +51,7 @@ const struct machine *this_machine(void)
         strings_add(&children[i].command, "devices", NULL);
         queue[i] = &children[i];
     }
-    run_children(queue, COUNT_OF(queue), NULL);
+    run_children(queue, COUNT_OF(queue), NULL, NULL);
     for (size_t i = 0; i < COUNT_OF(children); i++) {
         read_listing(&machine, &machine.loaders[i], &children[i]);
         child_free(&children[i]);

@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/record.h"
+#include "core/events.h"
 #include "runner/runner.h"
 #include "spirv/module.h"
 
@@ -47,10 +48,18 @@ static uint32_t number_argument(void)
 static void read_launch(struct launch *launch, int argc, char **argv)
 {
     static const struct option OPTIONS[] = {
-        {"device", required_argument, NULL, 'd'},  {"items", required_argument, NULL, 'i'},
-        {"groups", required_argument, NULL, 'g'},  {"options", required_argument, NULL, 'o'},
-        {"without", required_argument, NULL, 'w'}, {0},
+        {"device", required_argument, NULL, 'd'},
+        {"items", required_argument, NULL, 'i'},
+        {"groups", required_argument, NULL, 'g'},
+        {"options", required_argument, NULL, 'o'},
+        {"without", required_argument, NULL, 'w'},
+        {"kernel", required_argument, NULL, 'k'},
+        {"input", required_argument, NULL, 'I'},
+        {"output", required_argument, NULL, 'O'},
+        {0},
     };
+    *launch = (struct launch){.items = 1, .groups = 1, .options = "", .kernel = "k"};
+    optind = 0;
     for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) {
         if (option == 'd')
             launch->device = number_argument();
@@ -60,6 +69,12 @@ static void read_launch(struct launch *launch, int argc, char **argv)
             launch->groups = number_argument();
         else if (option == 'o')
             launch->options = optarg;
+        else if (option == 'k')
+            launch->kernel = optarg;
+        else if (option == 'I')
+            launch->input = optarg;
+        else if (option == 'O')
+            launch->output = optarg;
         else if (option != 'w')
             exit(RUNNER_BAD_USAGE);
         else
@@ -71,9 +86,39 @@ static void read_launch(struct launch *launch, int argc, char **argv)
     int error = read_file(argv[optind], SPV_SIZE_LIMIT, &launch->code);
     if (error)
         fail(RUNNER_FAILED, "%s: %s", argv[optind], strerror(error));
-    error = read_descriptor(STDIN_FILENO, SPV_SIZE_LIMIT, &launch->buffer);
+    error = launch->input ? read_file(launch->input, SPV_SIZE_LIMIT, &launch->buffer)
+                          : read_descriptor(STDIN_FILENO, SPV_SIZE_LIMIT, &launch->buffer);
     if (error || !launch->buffer.length)
-        fail(RUNNER_FAILED, "cannot read the buffer from stdin: %s", strerror(error ? error : ENODATA));
+        fail(RUNNER_FAILED, "cannot read the buffer: %s", strerror(error ? error : ENODATA));
+}
+
+static void write_result(const struct text *result, const char *path, int descriptor)
+{
+    int error = result->failed ? ENOMEM
+                : path         ? replace_file(path, result->data, result->length)
+                               : write_descriptor(descriptor, result->data, result->length);
+    if (error)
+        fail(RUNNER_FAILED, "cannot write the result: %s", strerror(error));
+}
+
+static void run(int argc, char **argv, int output)
+{
+    struct launch launch;
+    read_launch(&launch, argc, argv);
+    run_kernel(&launch);
+    if (launch.refusal.length && !launch.output)
+        fail(RUNNER_CODE_REFUSED, "%s", launch.refusal.data);
+    write_result(&launch.buffer, launch.output, output);
+
+    AUTO_TEXT struct text event = {0};
+    if (launch.output && event_start(&event, "launched")) {
+        record_add_number(&event, "status", launch.refusal.length ? RUNNER_CODE_REFUSED : 0);
+        record_add(&event, "message", text_string(&launch.refusal));
+        event_send(&event);
+    }
+    text_free(&launch.code);
+    text_free(&launch.buffer);
+    text_free(&launch.refusal);
 }
 
 int main(int argc, char **argv)
@@ -82,19 +127,19 @@ int main(int argc, char **argv)
     int output = dup(STDOUT_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
-    static struct launch launch = {.items = 1, .groups = 1, .options = ""};
     if (argc == 2 && strcmp(argv[1], "devices") == 0) {
-        list_devices(&launch.buffer);
+        AUTO_TEXT struct text records = {0};
+        list_devices(&records);
+        write_result(&records, NULL, output);
     } else if (argc > 2 && strcmp(argv[1], "run") == 0) {
-        read_launch(&launch, argc - 1, argv + 1);
-        run_kernel(&launch);
+        for (int first = 1, end = 2; first < argc; first = end++) {
+            while (end < argc && strcmp(argv[end], "run") != 0)
+                end++;
+            run(end - first, argv + first, output);
+        }
     } else {
         fail(RUNNER_BAD_USAGE, "This program is a part of spvmend, which starts it.");
     }
-    int error =
-        launch.buffer.failed ? ENOMEM : write_descriptor(output, launch.buffer.data, launch.buffer.length);
-    if (error)
-        fail(RUNNER_FAILED, "cannot write the result: %s", strerror(error));
     fflush(stdout);
     _exit(0);
 }

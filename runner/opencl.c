@@ -40,25 +40,38 @@ void list_devices(struct text *records)
             add_device_record(records, i, &device);
 }
 
-static cl_program build(cl_context context, cl_device_id device, const struct launch *launch)
+static void add_build_log(struct text *text, cl_program program, cl_device_id device)
+{
+    size_t size = 0;
+    AUTO_TEXT struct text log = {0};
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    if (text_extend(&log, size) &&
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data, NULL) == CL_SUCCESS)
+        text_printf(text, "%s\n", log.data);
+}
+
+/* NULL if the driver refuses the code. */
+static cl_kernel build(cl_context context, cl_device_id device, struct launch *launch)
 {
     cl_int status;
     const char *code = text_string(&launch->code);
     cl_program program = spv_has_magic(code, launch->code.length)
                              ? clCreateProgramWithIL(context, code, launch->code.length, &status)
                              : clCreateProgramWithSource(context, 1, &code, &launch->code.length, &status);
-    if (status != CL_SUCCESS)
-        fail(RUNNER_CODE_REFUSED, "cannot create the program: OpenCL error %d", status);
+    if (status != CL_SUCCESS) {
+        text_printf(&launch->refusal, "cannot create the program: OpenCL error %d", status);
+        return NULL;
+    }
     status = clBuildProgram(program, 1, &device, launch->options, NULL, NULL);
-    if (status == CL_SUCCESS)
-        return program;
-
-    size_t size = 0;
-    struct text log = {0};
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    if (text_extend(&log, size))
-        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data, NULL);
-    fail(RUNNER_CODE_REFUSED, "%s\ncannot build the program: OpenCL error %d", text_string(&log), status);
+    if (status != CL_SUCCESS) {
+        add_build_log(&launch->refusal, program, device);
+        text_printf(&launch->refusal, "cannot build the program: OpenCL error %d", status);
+        return NULL;
+    }
+    cl_kernel kernel = clCreateKernel(program, launch->kernel, &status);
+    if (!kernel)
+        text_printf(&launch->refusal, "cannot create the kernel k: OpenCL error %d", status);
+    return kernel;
 }
 
 void run_kernel(struct launch *launch)
@@ -68,14 +81,19 @@ void run_kernel(struct launch *launch)
         fail(RUNNER_FAILED, "there is no OpenCL device %u", launch->device);
     cl_device_id device = devices[launch->device];
 
+    /* Runs share these, as PoCL loads its library of built-ins for each context. */
+    static cl_context context;
+    static cl_command_queue queue;
     cl_int status;
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
-    check(status, "create a context");
-    cl_command_queue queue = clCreateCommandQueue(context, device, 0, &status);
-    check(status, "create a queue");
-    cl_kernel kernel = clCreateKernel(build(context, device, launch), "k", &status);
-    if (status != CL_SUCCESS)
-        fail(RUNNER_CODE_REFUSED, "cannot create the kernel k: OpenCL error %d", status);
+    if (!queue) {
+        context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
+        check(status, "create a context");
+        queue = clCreateCommandQueue(context, device, 0, &status);
+        check(status, "create a queue");
+    }
+    cl_kernel kernel = build(context, device, launch);
+    if (!kernel)
+        return;
 
     struct text *data = &launch->buffer;
     cl_mem buffer =

@@ -3,9 +3,14 @@
  * itself.
  *
  *     spvmend-API devices        prints a record for the loader, and then one for each device
- *     spvmend-API run [--device N] [--items N] [--groups N] [--options TEXT] [--without FEATURES] CODE
- *                                reads a buffer from stdin, and writes it to stdout after the kernel has run
- */
+ *     spvmend-API run [--device N] [--items N] [--groups N] [--options TEXT] [--without FEATURES] [--kernel
+ * NAME]
+ *                     [--input FILE] [--output FILE] CODE [run ...]...
+ *                                reads a buffer, from stdin by default, and writes it out after the kernel
+ * has run
+ *
+ * All runs of one process are on one device. With --output, a run's status goes to the journal as a
+ * "launched" event, and the next run follows even if the driver refused the code. */
 #pragma once
 
 #include "quirks/device.h"
@@ -21,9 +26,11 @@ struct launch {
     uint32_t items; /* in each group; a shader says that itself */
     uint32_t groups;
     const char *options;
+    const char *kernel, *input, *output;
     uint32_t without; /* features to leave off a Vulkan device */
-    struct text code; /* OpenCL C or SPIR-V, with a kernel "k" or an entry point "main" */
+    struct text code; /* OpenCL C or SPIR-V, whose entry point is "main" in a shader */
     struct text buffer;
+    struct text refusal; /* why the driver would not build the code */
 };
 
 /* Each API has these two. */

@@ -86,7 +86,7 @@ def test_a_terminal_gets_progress():
     done = subprocess.run(
         [SPVMEND, "probe", "unpack-half"], env=env, stderr=terminal, stdout=subprocess.PIPE, text=True
     )
-    assert "Probing: 1 of" in os.read(reader, 4096).decode()
+    assert "of 2 runs" in os.read(reader, 4096).decode()
     assert "fixed          lavapipe-unpack-half" in done.stdout
 
 

@@ -3,7 +3,6 @@
 #include "cli/choices.h"
 #include "cli/cli.h"
 #include "cli/journal.h"
-#include "cli/scratch.h"
 #include "cli/standing.h"
 #include "runner/runner.h"
 
@@ -14,7 +13,7 @@ struct trials {
     const struct trial_choice *choice;
     struct arena arena;
     LIST(const struct probe *) probes;
-    LIST(struct child *) queue;
+    LIST(struct run *) queue;
     struct rows rows;
 };
 
@@ -65,42 +64,12 @@ static const char *feature_names(uint32_t features)
     return keep(&names).start;
 }
 
-struct child probe_child(const struct found_device *found, const struct probe *probe, double time_limit)
+static struct child *enqueue(struct trials *trials, const struct row *row, const struct quirk *fix)
 {
-    struct child child = runner_child(found->device.api, time_limit);
-    child.input = probe->input.bytes;
-    child.entrances.preload = found->device.api == API_OPENCL && !found->loader->takes_layers;
-    strings_add(&child.command, "run", format("--device=%u", found->index),
-                format("--items=%u", probe->items), format("--options=%s", probe->options),
-                format("--without=%s", feature_names(probe->without)), scratch_file("", probe->code), NULL);
-    /* A cure in the user's environment would hide the driver's fault, and --save would then turn its fix off.
-     */
-    list_for_each (quirk, user_library()->database.quirks)
-        for_each_word (assignment, quirk->values[KEY_VARIABLE], " \t")
-            strings_add(&child.variables,
-                        format("%.*s", (int)strcspn(assignment.start, "="), assignment.start), NULL);
-    return child;
-}
-
-/* The quirk's fix alone, for any device and any program. */
-static void add_fix(struct child *child, const struct quirk *quirk)
-{
-    struct quirk fix = {.id = quirk->id};
-    for (enum key key = KEY_PATCH; key <= KEY_VARIABLE; key++)
-        fix.values[key] = quirk->values[key];
-    AUTO_TEXT struct text entry = {0};
-    quirk_add_text(&fix, &entry);
-    const char *others = user_settings()->db;
-    strings_add(&child->variables, format("SPVMEND_ENABLE=%s", quirk->id),
-                format("SPVMEND_DB=%s:%s", others ? others : "", scratch_file(".db", keep(&entry))), NULL);
-}
-
-static struct child *enqueue(struct trials *trials, const struct row *row)
-{
-    struct child *child = allocate(1, sizeof(*child));
-    *child = probe_child(row->found, row->probe, trials->choice->time_limit);
-    need_memory(list_push(trials->queue, child));
-    return child;
+    struct run *run = allocate(1, sizeof(*run));
+    *run = (struct run){.found = row->found, .probe = row->probe, .fix = fix};
+    need_memory(list_push(trials->queue, run));
+    return &run->result;
 }
 
 static void add_row(struct trials *trials, struct row row)
@@ -115,9 +84,9 @@ static void add_row(struct trials *trials, struct row row)
             row.mended = other->mended;
     }
     if (!missing && !row.bare)
-        row.bare = enqueue(trials, &row);
+        row.bare = enqueue(trials, &row, NULL);
     if (!missing && !row.mended)
-        add_fix(row.mended = enqueue(trials, &row), row.quirk);
+        row.mended = enqueue(trials, &row, row.quirk);
     need_memory(list_push(trials->rows, row));
 }
 
@@ -181,11 +150,6 @@ static void judge(struct row *row)
         row->note = record_get(event, "message");
 }
 
-static void show_runs(size_t done, size_t count)
-{
-    show_progress(done < count ? format("Probing: %zu of %zu runs", done, count) : "");
-}
-
 static void check_name(const char *name)
 {
     list_for_each (quirk, user_library()->database.quirks)
@@ -227,7 +191,7 @@ struct rows run_trials(const struct trial_choice *choice)
     if (choice->device && !device_count)
         die("no device has '%s' in its name or driver; `spvmend doctor` lists them", choice->device);
 
-    run_children(trials.queue.items, trials.queue.count, show_runs);
+    perform_runs(trials.queue.items, trials.queue.count, choice->time_limit);
     list_for_each (row, trials.rows)
         if (row->bare)
             judge(row);

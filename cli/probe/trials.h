@@ -1,8 +1,7 @@
 /* Runs probes on this machine's devices, bare and mended. */
 #pragma once
 
-#include "cli/devices.h"
-#include "probing/probe.h"
+#include "cli/probe/runs.h"
 
 enum verdict {
     VERDICT_FIXED,
@@ -49,7 +48,4 @@ bool is_wrong_when_bare(const struct row *row);
 const char *right_values(const struct probe *probe);
 /* The values that the run gave, or what befell it. It holds nothing that the driver printed. */
 const char *outcome_of(const struct probe *probe, const struct child *run);
-
-/* A child that runs the probe on the device, with every quirk off. */
-struct child probe_child(const struct found_device *found, const struct probe *probe, double time_limit);
 bool probe_came_right(const struct probe *probe, const struct child *run);
