@@ -11,16 +11,19 @@ static inline uint64_t nanoseconds(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* Repeats a launch for a quarter of a second of CPU time, all threads counted, and prints the shortest. */
-#define TIME_LAUNCHES(...)                                                  \
-    do {                                                                    \
-        uint64_t best = UINT64_MAX, total = 0;                              \
-        for (int round = 0; round < 5 || total < 250000000; round++) {      \
-            uint64_t start = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);         \
-            __VA_ARGS__;                                                    \
-            uint64_t spent = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - start; \
-            best = spent < best ? spent : best;                             \
-            total += round ? spent : 0; /* the first may compile */         \
-        }                                                                   \
-        fprintf(stderr, "nanoseconds=%llu\n", (unsigned long long)best);    \
+/* Prints the CPU time of one launch, all threads counted, from the fastest of several rounds. A round has
+ * many launches, as the clock learns of another thread's time only when that thread stops or the kernel
+ * ticks. */
+#define TIME_LAUNCHES(...)                                                                   \
+    do {                                                                                     \
+        uint64_t best = UINT64_MAX;                                                          \
+        for (int round = 0; round < 8; round++) {                                            \
+            uint64_t start = nanoseconds(CLOCK_PROCESS_CPUTIME_ID), spent = 0, launches = 0; \
+            for (; spent < 40000000; launches++) {                                           \
+                __VA_ARGS__;                                                                 \
+                spent = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - start;                       \
+            }                                                                                \
+            best = spent / launches < best ? spent / launches : best;                        \
+        }                                                                                    \
+        fprintf(stderr, "nanoseconds=%llu\n", (unsigned long long)best);                     \
     } while (0)

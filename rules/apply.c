@@ -1,5 +1,6 @@
 /* Walks a module once, and offers each instruction to the rules that start with its opcode. */
 #include "rules/match.h"
+#include "rules/signature.h"
 #include "spirv/preamble.h"
 
 #include <stdio.h>
@@ -11,8 +12,16 @@ enum {
     CHAIN_LIMIT = 4,
 };
 
+/* A pattern's first constant operand. Most instructions can be turned away by one look at that. */
+struct sieve {
+    bool exists;
+    uint8_t arg;
+    uint8_t low_byte; /* if it is an integer */
+};
+
 struct candidate {
     uint32_t key;
+    struct sieve sieve;
     const struct rule *rule;
     struct rule_use *use;
     struct candidate *next; /* in its bucket, in the order of the files */
@@ -83,6 +92,26 @@ static void write_replacement(struct engine *engine, struct evaluation *e, struc
     use->changes++;
 }
 
+static struct sieve sieve_of(const struct node *pattern, const struct spv_op_info *info)
+{
+    for (unsigned i = 0; i < pattern->arg_count; i++)
+        if (pattern->args[i]->kind == NODE_NUMBER && spv_operand_kind(info, i) != 'l')
+            return (struct sieve){true, (uint8_t)(info->set == SPV_SET_CORE ? i : i + 2),
+                                  (uint8_t)pattern->args[i]->number.integer};
+    return (struct sieve){0};
+}
+
+static bool passes_sieve(struct spv_builder *b, struct sieve sieve, struct spv_inst inst)
+{
+    if (!sieve.exists)
+        return true;
+    struct spv_inst operand = spv_def(b, spv_arg(inst, sieve.arg));
+    if (spv_opcode(operand) != SpvOpConstant)
+        return spv_opcode(operand) >= SpvOpConstantTrue && spv_opcode(operand) <= SpvOpConstantNull;
+    return (uint8_t)spv_word(operand, 3) == sieve.low_byte ||
+           spv_opcode(spv_def(b, spv_word(operand, 1))) != SpvOpTypeInt;
+}
+
 /* `decorations` is NULL for an instruction of the module. */
 static bool offer(struct engine *engine, struct spv_inst inst, uint32_t key,
                   const struct decorations *decorations)
@@ -93,7 +122,7 @@ static bool offer(struct engine *engine, struct spv_inst inst, uint32_t key,
     char reason[sizeof(stuck->skipped)];
 
     for (struct candidate *c = first ? &engine->candidates[first - 1] : NULL; c; c = c->next) {
-        if (c->key != key || is_in_chain(engine, c->use))
+        if (c->key != key || !passes_sieve(engine->b, c->sieve, inst) || is_in_chain(engine, c->use))
             continue;
         e.rule = c->rule;
         e.b = engine->b;
@@ -142,7 +171,8 @@ static size_t list_candidates(struct rule_use *uses, size_t use_count, struct ca
                 const struct spv_op_info *info = rule->pattern->operations[i].info;
                 if (candidates)
                     candidates[count] =
-                        (struct candidate){operation_key(info->set, info->opcode), rule, &uses[use], NULL};
+                        (struct candidate){operation_key(info->set, info->opcode),
+                                           sieve_of(rule->pattern, info), rule, &uses[use], NULL};
             }
         }
     }
