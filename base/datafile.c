@@ -47,6 +47,13 @@ bool read_data_file(const char *path, struct text *content, struct reporter *rep
     size_t mark = (size_t)(skip_byte_order_mark(content->data, content->length) - content->data);
     memmove(content->data, content->data + mark, content->length - mark);
     text_truncate(content, content->length - mark);
+
+    /* Text that was pasted from a web page has no-break spaces, and SPIRV-Tools does not end a line at a lone
+     * CR. */
+    for (char *space = content->data; (space = strstr(space, "\xc2\xa0"));)
+        memset(space, ' ', 2);
+    for (char *end = content->data; (end = strchr(end, '\r')); end++)
+        *end = end[1] == '\n' ? '\r' : '\n';
     return true;
 }
 

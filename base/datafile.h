@@ -21,7 +21,8 @@ void report(struct reporter *reporter, const char *path, unsigned line, const ch
 void vreport(struct reporter *reporter, const char *path, unsigned line, const char *format, va_list args)
     __attribute__((format(printf, 4, 0)));
 
-/* Reads a text file and drops its byte-order mark. Reports why if it cannot. */
+/* Reads a text file, drops its byte-order mark, and makes its spaces and line ends plain. Reports why if it
+ * cannot. */
 bool read_data_file(const char *path, struct text *content, struct reporter *reporter);
 const char *skip_byte_order_mark(const char *text, size_t length);
 

@@ -74,6 +74,7 @@ def test_check_reports_every_error_of_every_file(tmp_path):
     "text",
     [
         "\ufeff[quirk mine]\r\npatch = split-unpack-half\r\ndriver = lavapipe\r\n",
+        "[quirk\xa0mine]\npatch\xa0=\xa0split-unpack-half\xa0\n",
         "[quirk mine]\rpatch=split-unpack-half\rdriver=lavapipe",
         "  [ Quirk  Mine ]  \n\tPATCH\t=  Split-Unpack-Half  \n  Driver = LavaPipe\n  API = Vulkan, OpenCL\n",
     ],

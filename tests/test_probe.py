@@ -80,6 +80,14 @@ def test_check_finds_errors_in_probes(tmp_path, header, message):
     assert f"p.cl{message}" in spvmend("check", tmp_path / "p.cl", check=False).stderr
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_reads_a_probe_as_people_save_it(config_folder, line_end):
+    text = (ROOT / "probes/unpack-half.spvasm").read_text().replace("\n", line_end).replace(" = ", "\xa0= ")
+    (config_folder / "Saved.SPVASM").write_bytes(f"\ufeff{text}".encode())
+    (config_folder / "a.db").write_text("[quirk mine]\npatch = split-unpack-half\nprobe = saved\n")
+    assert [row["verdict"] for row in probe(LAVAPIPE_22, "mine")[1]] == ["fixed"]
+
+
 def test_a_terminal_gets_progress():
     reader, terminal = pty.openpty()
     env = os.environ | LAVAPIPE_22.env
