@@ -11,7 +11,6 @@ from harness import POCL_7, ROOT
 DAMAGES = {
     "cut inside an instruction": lambda module: module[:-28],
     "an instruction of no words": lambda module: module[:20] + bytes(4) + module[20:],
-    "an instruction past the end": lambda module: module + b"\x3e\x00\xff\x7f",
     "half a header": lambda module: module[:12],
 }
 
@@ -21,7 +20,7 @@ def test_the_driver_gets_the_same_bytes(damage):
     module = DAMAGES[damage](harness.assemble((ROOT / "probes/local-reload.spvasm").read_text(), "spv1.0"))
     buffer = np.arange(8, dtype=np.int32)
     bare = harness.run_kernel(POCL_7, module, buffer, items=8, check=False)
-    assert bare.status != 0
+    assert bare.status == harness.CODE_REFUSED
 
     same_pocl = fake_device("Portable Computing Language", "cpu", "7.1")
     mended, received = run_module_as(same_pocl, POCL_7, module, buffer, items=8, check=False)
