@@ -35,9 +35,6 @@ static void mend_module(const char *path, struct text *code, struct jobs *jobs)
         problem = "it is cut short: a function is missing";
     if (problem)
         die("%s: cannot be read as SPIR-V: %s", path, problem);
-    list_for_each (job, *jobs)
-        if (!patch_takes_spirv(job->patch))
-            die("%s: patch %s is only for OpenCL C source", path, job->patch->name);
 
     size_t size;
     uint32_t *mended = pipeline_run(&module, SPV_ALL_FEATURES, jobs->items, jobs->count, &size);
@@ -45,6 +42,8 @@ static void mend_module(const char *path, struct text *code, struct jobs *jobs)
         if (job->problem[0])
             say("%s: patch %s left %s as it was: %s", path, job->patch->name,
                 job->failed ? "the module" : "an instruction", job->problem);
+        else if (!patch_takes_spirv(job->patch))
+            say("%s: patch %s is only for OpenCL C source, and changed nothing", path, job->patch->name);
         else if (!job->changed)
             say("%s: patch %s found nothing to change", path, job->patch->name);
     }

@@ -6,7 +6,7 @@ import struct
 
 import numpy as np
 import pytest
-from harness import compile_glsl, rewrite, spvmend, validate
+from harness import ROOT, assemble, compile_glsl, rewrite, scratch_file, spvmend, validate
 from hosts import spirv_patches
 
 SHADER = """#version 450
@@ -120,3 +120,9 @@ def test_out_that_is_a_link_stays_one(exists, module, tmp_path):
 def test_out_may_be_a_pipe(module, tmp_path):
     (tmp_path / "in.spv").write_bytes(module)
     validate(rewrite_capped(tmp_path / "in.spv", "/proc/self/fd/1", text=False).stdout)
+
+
+def test_a_patch_for_source_alone_leaves_the_same_bytes_and_says_so(tmp_path):
+    module = assemble((ROOT / "probes/local-reload.spvasm").read_text())
+    done = spvmend("rewrite", scratch_file(module), "-o", tmp_path / "out", "--patch", "work-group-all")
+    assert (tmp_path / "out").read_bytes() == module and "only for OpenCL C source" in done.stderr
