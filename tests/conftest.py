@@ -31,3 +31,12 @@ def config_folder():
     folder = Path.home() / ".config/spvmend"
     folder.mkdir(parents=True)
     return folder
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Names the tests that were left out, under what they lack."""
+    left_out = {}
+    for report in terminalreporter.stats.get("skipped", []):
+        left_out.setdefault(report.longrepr[2], set()).add(report.nodeid.split("[")[0])
+    for reason, tests in sorted(left_out.items()):
+        terminalreporter.write_line("\n  ".join([reason, *sorted(tests)]))

@@ -163,7 +163,9 @@ def disassemble(module):
 
 
 def validate(module, *flags):
-    run(current_tool("spirv-val"), *flags, scratch_file(module))
+    """By the current spirv-val. Outside CI, Debian's will do."""
+    has_current = os.environ.get("SPVMEND_TEST_STRICT") or (PREFIXES / "tools/bin/spirv-val").exists()
+    run(current_tool("spirv-val") if has_current else "spirv-val", *flags, scratch_file(module))
 
 
 def rewrite(module, *patches, valid=True, env=None):
