@@ -6,8 +6,8 @@ import pty
 import subprocess
 
 import pytest
-from faults import HALVES_RIGHT, HALVES_WRONG, run_halves
-from harness import DRIVERS, INTEL_CPU, LAVAPIPE_22, LAVAPIPE_26, POCL_3, ROOT, SPVMEND, spvmend
+from faults import HALVES_RIGHT, HALVES_WRONG, halves_check, run_halves
+from harness import BUILD, DRIVERS, INTEL_CPU, LAVAPIPE_22, LAVAPIPE_26, POCL_3, ROOT, SPVMEND, run, spvmend
 
 
 def probe(driver, *arguments):
@@ -150,10 +150,15 @@ def test_save_turns_off_only_reproduced_quirks_and_only_on_that_device(config_fo
     assert run_halves().quirks == {"seen", "heard"}
 
 
-def test_a_new_fix_is_text_in_the_users_folder(config_folder, small_database):
+def test_an_installed_spvmend_takes_a_new_fix_as_text_in_the_users_folder(config_folder, small_database, tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / "prefix")
+    installed = tmp_path / "prefix/bin/spvmend"
+    check = [installed, "run", "--", "sh", "-c", halves_check()]
+    assert run(*check, env=LAVAPIPE_22.env, check=False).returncode == 1
+
     (config_folder / "my-halves.rule").write_text((ROOT / "patches/split-unpack-half.rule").read_text())
     (config_folder / "my-halves.spvasm").write_text((ROOT / "probes/unpack-half.spvasm").read_text())
-    assert list(run_halves().values) == HALVES_WRONG
     small_database("[quirk mine]\ndriver = lavapipe\npatch = my-halves\nprobe = my-halves\n")
-    assert [row["verdict"] for row in probe(LAVAPIPE_22)[1]] == ["fixed"]
-    assert list(run_halves().values) == HALVES_RIGHT
+    rows = json.loads(run(installed, "probe", "--json", env=LAVAPIPE_22.env).stdout)
+    assert [row["verdict"] for row in rows] == ["fixed"]
+    assert "mended 1 program with my-halves" in run(*check, env=LAVAPIPE_22.env).stderr
