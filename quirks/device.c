@@ -157,9 +157,3 @@ bool driver_is_known(struct span name)
             return true;
     return span_is(name, UNKNOWN);
 }
-
-void drivers_add_names(struct text *words)
-{
-    for (size_t i = 0; i < COUNT_OF(DRIVERS); i++)
-        words_add_once(words, DRIVERS[i].name);
-}

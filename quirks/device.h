@@ -36,4 +36,3 @@ void features_add_names(struct text *words, uint32_t features);
 const char *driver_of_opencl_platform(const char *platform_name);
 const char *driver_of_vulkan_id(uint32_t driver_id);
 bool driver_is_known(struct span name);
-void drivers_add_names(struct text *words);

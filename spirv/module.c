@@ -17,14 +17,6 @@ const uint16_t SPV_SHUFFLES[] = {
     SpvOpSubgroupShuffleXorINTEL,  0,
 };
 
-bool spv_is_shuffle(uint32_t opcode)
-{
-    for (const uint16_t *shuffle = SPV_SHUFFLES; *shuffle; shuffle++)
-        if (*shuffle == opcode)
-            return true;
-    return false;
-}
-
 bool spv_has_magic(const void *code, size_t size)
 {
     uint32_t first = 0;

@@ -147,5 +147,4 @@ static inline struct spv_inst spv_end(const struct spv_module *module)
 /* The first instruction that is past the entry points and execution modes. */
 struct spv_inst spv_after_modes(const struct spv_module *module);
 /* Shuffles of every extension, and the other reads of one other lane by its index. */
-bool spv_is_shuffle(uint32_t opcode);
 extern const uint16_t SPV_SHUFFLES[]; /* ends with 0 */
