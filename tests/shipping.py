@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from faults import HALVES, HALVES_RIGHT
 from harness import LAVAPIPE_22, POCL_3, Driver, compile_glsl, run
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
@@ -38,19 +39,7 @@ class Fault:
         return np.frombuffer(done.stdout, self.buffer.dtype).tolist() == self.right
 
 
-UNPACK_HALF = Fault(
-    LAVAPIPE_22,
-    """#version 450
-    layout(binding = 0) buffer Words { int w[]; };
-    void main() {
-        uint halves = 0x40003c00u;
-        vec2 v = unpackHalf2x16(halves);
-        w[0] = int(v.x);
-        w[1] = int(v.y);
-    }""",
-    np.zeros(2, np.int32),
-    [1, 2],
-)
+UNPACK_HALF = Fault(LAVAPIPE_22, HALVES, np.zeros(2, np.int32), HALVES_RIGHT)
 VECTOR_SIN = Fault(
     POCL_3,
     "kernel void k(global float *w) { w[0] = rint(1e6f * sin((float2)(w[0], w[1])).x); w[1] = 0; }",
