@@ -2,7 +2,9 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 static inline uint64_t nanoseconds(clockid_t clock)
 {
@@ -11,19 +13,24 @@ static inline uint64_t nanoseconds(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* Prints the CPU time of one launch, all threads counted, from the fastest of several rounds. A round has
- * many launches, as the clock learns of another thread's time only when that thread stops or the kernel
- * ticks. */
+/* Our side of bench/turns.py. */
+static inline int turns_socket(void)
+{
+    const char *number = getenv("BENCH_TURNS");
+    return number ? (int)strtol(number, NULL, 10) : -1;
+}
+
+/* For each turn, answers with the CPU time of one launch, all threads counted. The first launch only wins the
+ * caches back from the other process. */
 #define TIME_LAUNCHES(...)                                                                   \
     do {                                                                                     \
-        uint64_t best = UINT64_MAX;                                                          \
-        for (int round = 0; round < 8; round++) {                                            \
+        for (char turn; read(turns_socket(), &turn, 1) == 1;) {                              \
+            __VA_ARGS__;                                                                     \
             uint64_t start = nanoseconds(CLOCK_PROCESS_CPUTIME_ID), spent = 0, launches = 0; \
-            for (; spent < 40000000; launches++) {                                           \
+            for (; spent < 2000000; launches++) {                                            \
                 __VA_ARGS__;                                                                 \
                 spent = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - start;                       \
             }                                                                                \
-            best = spent / launches < best ? spent / launches : best;                        \
+            dprintf(turns_socket(), "%llu\n", (unsigned long long)(spent / launches));       \
         }                                                                                    \
-        fprintf(stderr, "nanoseconds=%llu\n", (unsigned long long)best);                     \
     } while (0)

@@ -3,20 +3,20 @@
 import configparser
 import json
 import random
-import re
 from array import array
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import median
 
-from corpus import PREFIXES
-from tools import DRIVERS, POCL_7, PROGRAMS, ROOT, SCRATCH, SPVMEND, BenchError, Driver, print_table, run
+from drivers import DRIVERS, POCL_7, PREFIXES, Driver
+from tools import PROGRAMS, ROOT, SCRATCH, SPVMEND, BenchError, print_table, run
+from turns import Program, compare, started
 
 ITEMS, GROUPS = 64, 2048
 COUNT = ITEMS * GROUPS
 LARGEST_TYPE = 16
-ONE_THREAD = dict.fromkeys(
-    ["POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "LP_NUM_THREADS", "DPCPP_CPU_NUM_CUS"], "1"
-)
+PAIRS, TURNS = 5, 15
+BUFFER = SCRATCH / "buffer"
 LOG = SCRATCH / "log"
 BARE = ["--disable", "all"]
 
@@ -63,77 +63,71 @@ def forms(driver: Driver, kernel: Kernel) -> Iterator[tuple[str, Path]]:
         yield "source", source
         if not driver.takes_spirv:
             return
-        run("clang-22", "--target=spirv64", "-cl-std=CL1.2", "-O2", "-c", source, "-o", module)
+        standard = kernel.get("options", "-cl-std=CL1.2")
+        run("clang-22", "--target=spirv64", standard, "-O2", "-c", source, "-o", module)
     yield "SPIR-V", module
 
 
-def time_kernel(driver: Driver, kernel: Kernel, code: Path, buffer: bytes, flags: list[str]) -> int:
+def launch(driver: Driver, kernel: Kernel, code: Path, flags: list[str]) -> Program:
+    sizes = [f"--items={ITEMS}", f"--groups={GROUPS}"]
+    options = [f"--{key}={kernel.get(key, '')}" for key in ("without", "options")]
+    runner = [PROGRAMS / f"bench-{driver.api}", "run", *sizes, *options, code]
+    return Program([SPVMEND, "run", "--log", LOG, *flags, "--", *runner], driver.env, BUFFER)
+
+
+def works(program: Program) -> bool:
+    """Leaves the program's events in the log."""
     LOG.unlink(missing_ok=True)
-    launch = [
-        "--items",
-        ITEMS,
-        "--groups",
-        GROUPS,
-        *(f"--{key}={kernel.get(key, '')}" for key in ("without", "options")),
-        code,
-    ]
-    command = [SPVMEND, "run", "--log", LOG, *flags, "--", PROGRAMS / f"bench-{driver.api}", "run", *launch]
-    done = run(*command, env={**driver.env, **ONE_THREAD}, stdin=buffer)
-    return int(re.findall(rb"nanoseconds=(\d+)", done.stderr)[0])
+    try:
+        with started(program):
+            return True
+    except BenchError:
+        return False
 
 
-def cost(driver: Driver, quirk: str, kernel: Kernel, buffer: bytes) -> Sequence[str]:
-    """By the first route on which the quirk changes the kernel."""
-    flags = [*BARE, "--enable", quirk]
+def costs(driver: Driver, quirk: str, kernel: Kernel) -> Iterator[Sequence[str]]:
+    """By each route on which the quirk changes the kernel."""
     for route, code in forms(driver, kernel):
-        mended = time_kernel(driver, kernel, code, buffer, flags)
-        if quirk not in logged_quirks("program", "build"):
+        bare, mended = (launch(driver, kernel, code, flags) for flags in (BARE, [*BARE, "--enable", quirk]))
+        if not works(mended):
+            yield route, "", "the driver does not take the kernel", ""
+        elif quirk not in logged_quirks("program", "build"):
             continue
-        try:
-            bare = time_kernel(driver, kernel, code, buffer, BARE)
-        except BenchError:
-            return route, "fails", f"{mended / 1e6:.2f} ms", ""
-        mended = min(mended, time_kernel(driver, kernel, code, buffer, flags))
-        bare = min(bare, time_kernel(driver, kernel, code, buffer, BARE))
-        return route, f"{bare / 1e6:.2f} ms", f"{mended / 1e6:.2f} ms", f"{mended / bare - 1:+.0%}"
-    return "", "", "", "changes nothing by this driver's routes"
+        elif not works(bare):
+            yield route, "fails", "", ""
+        else:
+            result = compare(bare, mended, PAIRS, TURNS)
+            yield route, f"{median(result.times) / 1e6:.2f} ms", result.cost, result.spread
 
 
 def default_quirks(driver: Driver) -> list[str]:
     """Those that a program gets which enables no optional feature."""
-    LOG.unlink(missing_ok=True)
-    code = {"opencl": {"value": "a"}, "vulkan": {"glsl": "a"}}[driver.api] | {"type": "int", "without": "int64"}
-    time_kernel(driver, code, next(forms(driver, code))[1], bytes(4 * 4 * COUNT), [])
+    kernel = {"type": "int", "value": "a", "glsl": "a", "without": "int64"}
+    if not works(launch(driver, kernel, next(forms(driver, kernel))[1], [])):
+        raise BenchError(f"{driver} runs no kernel")
     return logged_quirks("device")
 
 
 def each_fix() -> None:
     database, kernels = read_ini(ROOT / "quirks.db"), read_ini(ROOT / "bench/kernels.ini")
     numbers = random.Random(1)
-    buffer = array("f", (numbers.uniform(-3, 3) for _ in range(COUNT * LARGEST_TYPE))).tobytes()
+    BUFFER.write_bytes(array("f", (numbers.uniform(-3, 3) for _ in range(COUNT * LARGEST_TYPE))).tobytes())
 
     def rows() -> Iterator[Sequence[object]]:
         for driver in DRIVERS:
             for quirk in default_quirks(driver) if driver.manifest.exists() else ():
                 names = [quirk, *database[f"quirk {quirk}"].get("patch", "").split()]
                 kernel = next((kernels[name] for name in names if name in kernels), None)
-                try:
-                    result = (
-                        cost(driver, quirk, kernel, buffer) if kernel else ("", "", "", "has no kernel in kernels.ini")
-                    )
-                except BenchError:
-                    result = "", "", "", "the driver does not take its kernel"
-                yield driver.name, f"`{quirk}`", *result
+                if not kernel:
+                    raise BenchError(f"{quirk} has no kernel in bench/kernels.ini")
+                yield from ((driver, f"`{quirk}`", *row) for row in costs(driver, quirk, kernel))
 
-    print_table(["Driver", "Quirk", "Route", "Bare", "Mended", "Cost"], rows())
+    print_table(["Driver", "Quirk", "Route", "Bare", "Cost", "Spread"], rows())
 
 
 def openmm() -> None:
-    def steps(flags: list[str]) -> float:
-        command = [SPVMEND, "run", *flags, "--", PREFIXES / "openmm/bin/python", ROOT / "bench/openmm_steps.py"]
-        return float(run(*command, env={**POCL_7.env, **ONE_THREAD}).stdout.split()[-1])
-
-    turns = [(steps(BARE), steps([])) for _ in range(3)]
-    bare, mended = max(turn[0] for turn in turns), max(turn[1] for turn in turns)
-    row = POCL_7.name, f"{bare:.1f}", f"{mended:.1f}", f"{bare / mended - 1:+.0%}"
-    print_table(["Driver", "Steps a second, bare", "With the default fixes", "Cost"], [row])
+    python = [PREFIXES / "openmm/bin/python", ROOT / "bench/openmm_steps.py"]
+    bare, mended = (Program([SPVMEND, "run", *flags, "--", *python], POCL_7.env) for flags in (BARE, []))
+    result = compare(bare, mended, PAIRS, TURNS)
+    row = POCL_7, f"{1e9 / median(result.times):.1f}", result.cost, result.spread
+    print_table(["Driver", "Steps a second, bare", "Cost of the default fixes", "Spread"], [row])

@@ -1,11 +1,13 @@
-"""Prints OpenMM's best rate, in steps for each second of CPU time, on a box of water with PME in double precision."""
+"""For each turn of turns.py, times OpenMM's steps on a box of water, with PME in double precision."""
 
+import os
+import socket
 import time
 
 import openmm  # type: ignore
 from openmm import app
 
-STEPS, ROUNDS = 5, 8
+STEPS = 2
 
 field = app.ForceField("tip3p.xml")
 water = app.Modeller(app.Topology(), [])
@@ -16,10 +18,9 @@ integrator = openmm.VerletIntegrator(1e-6)
 context = openmm.Context(system, integrator, openmm.Platform.getPlatformByName("OpenCL"), {"Precision": "double"})
 context.setPositions(water.positions)
 
-times = []
-for _ in range(ROUNDS):
-    start = time.process_time()
-    integrator.step(STEPS)
-    context.getState(getPositions=True)
-    times.append(time.process_time() - start)
-print(STEPS / min(times))
+with socket.socket(fileno=int(os.environ["BENCH_TURNS"])) as turns:
+    while turns.recv(1):
+        start = time.process_time_ns()
+        integrator.step(STEPS)
+        context.getState(getPositions=True)
+        turns.sendall(b"%d\n" % ((time.process_time_ns() - start) // STEPS))

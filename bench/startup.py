@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from tools import BUILD, DRIVERS, PROGRAMS, Driver, Environment, print_table, run
+from drivers import DRIVERS, Driver
+from tools import BUILD, PROGRAMS, Environment, print_table, run
 
 ROUNDS = 80
 INSTALLED = {"XDG_DATA_DIRS": f"{BUILD}/share:/usr/local/share:/usr/share"}

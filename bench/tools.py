@@ -8,8 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus import PREFIXES
-
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SPVMEND_BUILD", ROOT / "build")).resolve()
 SPVMEND = BUILD / "bin/spvmend"
@@ -26,36 +24,14 @@ class BenchError(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Driver:
-    name: str
-    api: str
-    manifest: Path
-    takes_spirv: bool = True
-
-    @property
-    def env(self) -> dict[str, str | Path]:
-        return {"OCL_ICD_VENDORS" if self.api == "opencl" else "VK_DRIVER_FILES": self.manifest}
-
-
-POCL_7 = Driver("PoCL 7.1", "opencl", PREFIXES / "pocl/etc/OpenCL/vendors/pocl.icd")
-DRIVERS = [
-    Driver("PoCL 3.1", "opencl", Path("/etc/OpenCL/vendors/pocl.icd"), takes_spirv=False),
-    POCL_7,
-    Driver("rusticl 22.3", "opencl", Path("/etc/OpenCL/vendors/rusticl.icd"), takes_spirv=False),
-    Driver("Intel CPU", "opencl", PREFIXES / "intel/etc/OpenCL/vendors/intel-ocl-cpu.icd"),
-    Driver("lavapipe 22.3", "vulkan", Path("/usr/share/vulkan/icd.d/lvp_icd.x86_64.json")),
-    Driver("lavapipe 26.2", "vulkan", PREFIXES / "lavapipe/share/vulkan/icd.d/lvp_icd.x86_64.json"),
-]
+def environment(env: Environment) -> dict[str, str]:
+    """With none of the user's settings or caches."""
+    return {name: str(value) for name, value in {"PATH": os.environ["PATH"], "HOME": SCRATCH, **env}.items()}
 
 
 def run(*command: object, env: Environment | None = None, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    """The command sees none of the user's settings or caches."""
-    clean = {"PATH": os.environ["PATH"], "HOME": SCRATCH, "RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1", **(env or {})}
     words = [str(word) for word in command]
-    done = subprocess.run(
-        words, env={name: str(value) for name, value in clean.items()}, input=stdin, capture_output=True
-    )
+    done = subprocess.run(words, env=environment(env or {}), input=stdin, capture_output=True)
     if done.returncode:
         raise BenchError(f"{' '.join(words)} gave {done.returncode}: {done.stderr.decode(errors='replace')}")
     return done

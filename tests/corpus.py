@@ -1,13 +1,12 @@
 """Real SPIR-V modules, taken at run time from installed packages. Needs only the standard library."""
 
-import os
 import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-PREFIXES = Path(os.environ.get("SPVMEND_TEST_PREFIXES", CACHE / "spvmend-test"))
+from drivers import PREFIXES
+
 LLAMA_LIBRARY = PREFIXES / "llama/lib/libggml-vulkan.so"
 LIBCLC_FOLDER = Path("/usr/lib/clc")
 MAGIC = struct.pack("<I", 0x07230203)

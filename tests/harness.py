@@ -7,16 +7,16 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import drivers
 import numpy as np
 import pytest
+from drivers import PREFIXES
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SPVMEND_BUILD", ROOT / "build")).resolve()
 SPVMEND = BUILD / "bin/spvmend"
 LIB = BUILD / "lib/spvmend"
 TEST_PROGRAMS = BUILD / "tests"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-PREFIXES = Path(os.environ.get("SPVMEND_TEST_PREFIXES", CACHE / "spvmend-test"))
 CODE_REFUSED = 3
 
 
@@ -27,28 +27,16 @@ def need(path):
     return Path(path)
 
 
-@dataclass(frozen=True)
-class Driver:
-    name: str
-    api: str
-    manifest: Path
-    takes_spirv: bool = True
-
-    def __str__(self):
-        return self.name
+class Driver(drivers.Driver):
+    """A test that uses one needs it installed."""
 
     @property
     def env(self):
-        variable = "OCL_ICD_VENDORS" if self.api == "opencl" else "VK_DRIVER_FILES"
-        return {variable: str(need(self.manifest)), "RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1"}
+        need(self.manifest)
+        return super().env
 
 
-POCL_3 = Driver("pocl-3.1", "opencl", Path("/etc/OpenCL/vendors/pocl.icd"), takes_spirv=False)
-RUSTICL = Driver("rusticl-22.3", "opencl", Path("/etc/OpenCL/vendors/rusticl.icd"), takes_spirv=False)
-POCL_7 = Driver("pocl-7.1", "opencl", PREFIXES / "pocl/etc/OpenCL/vendors/pocl.icd")
-INTEL_CPU = Driver("intel-cpu", "opencl", PREFIXES / "intel/etc/OpenCL/vendors/intel-ocl-cpu.icd")
-LAVAPIPE_22 = Driver("lavapipe-22.3", "vulkan", Path("/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"))
-LAVAPIPE_26 = Driver("lavapipe-26.2", "vulkan", PREFIXES / "lavapipe/share/vulkan/icd.d/lvp_icd.x86_64.json")
+POCL_3, RUSTICL, POCL_7, INTEL_CPU, LAVAPIPE_22, LAVAPIPE_26 = (Driver(**vars(each)) for each in drivers.DRIVERS)
 OPENCL_DRIVERS = [POCL_3, RUSTICL, POCL_7, INTEL_CPU]
 VULKAN_DRIVERS = [LAVAPIPE_22, LAVAPIPE_26]
 DRIVERS = OPENCL_DRIVERS + VULKAN_DRIVERS

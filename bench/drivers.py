@@ -1,0 +1,1 @@
+../tests/drivers.py
