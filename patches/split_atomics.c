@@ -9,11 +9,12 @@
  * Nothing in it needs the other lanes, so it is safe in any control flow. */
 #include "patches/pass.h"
 #include "spirv/builtins.h"
+#include "spirv/pieces.h"
 
 struct splitter {
     struct spv_builder *b;
-    spv_id lane, size;  /* built-in variables; 0 until they are needed */
-    spv_id *last_piece; /* for each label's slot: the block that now ends as that one did, or 0 */
+    spv_id lane, size; /* built-in variables; 0 until they are needed */
+    struct spv_pieces pieces;
 };
 
 static bool is_read_modify_write(uint32_t opcode)
@@ -171,7 +172,7 @@ static void split_block(struct splitter *s, struct spv_block block)
     if (!spv_exists(last))
         return;
 
-    s->last_piece[spv_slot(b, spv_result(block.label))] = piece;
+    spv_set_last_piece(b, &s->pieces, spv_result(block.label), piece);
     if (is_loop) {
         move_loop_merge(b, block, spv_after(b, before_first), body);
         b->cursor = spv_after(b, before_first);
@@ -180,27 +181,13 @@ static void split_block(struct splitter *s, struct spv_block block)
     }
 }
 
-static void repoint_phi(struct splitter *s, struct spv_inst phi)
-{
-    uint32_t *args = NULL;
-    for (uint32_t i = 1; i < spv_arg_count(phi); i += 2) {
-        spv_id piece = s->last_piece[spv_slot(s->b, spv_arg(phi, i))];
-        if (piece && (args || (args = spv_modify(s->b, phi, 0))))
-            args[i] = piece;
-    }
-}
-
 static void split_atomics(struct spv_builder *b)
 {
-    struct splitter s = {.b = b, .last_piece = spv_alloc(b, spv_slot_count(b), sizeof(spv_id))};
-    if (!s.last_piece)
-        return;
+    struct splitter s = {.b = b};
     spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
         if (spv_opcode(inst) == SpvOpLabel)
             split_block(&s, spv_block_at(b, inst));
-    spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
-        if (spv_opcode(inst) == SpvOpPhi)
-            repoint_phi(&s, inst);
+    spv_repoint_phis(b, &s.pieces);
 }
 
 const struct pass pass_split_atomics = {

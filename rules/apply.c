@@ -30,6 +30,8 @@ struct candidate {
 struct engine {
     struct spv_builder *b;
     struct spv_inst function;
+    spv_id label;
+    struct spv_pieces pieces;
     struct candidate *candidates;
     uint16_t buckets[BUCKETS]; /* an index into `candidates`, plus 1 */
     struct rule_use *chain[CHAIN_LIMIT];
@@ -80,6 +82,10 @@ static void write_replacement(struct engine *engine, struct evaluation *e, struc
     /* The rehearsal has changed the names, so bind them again. */
     match_rule(e, inst, decorations);
     e->write = write_site;
+    e->inst = inst;
+    e->label = engine->label;
+    e->pieces = &engine->pieces;
+    e->otherwise = 0;
     engine->chain[engine->chain_length++] = use;
     if (!evaluate_rule(e))
         spv_fail(b, "%s:%u: %s", use->set->path, e->rule->line, e->error);
@@ -207,9 +213,12 @@ void rules_apply(struct spv_builder *b, struct rule_use *uses, size_t count)
         uint32_t key = spv_opcode(inst);
         if (key == SpvOpFunction)
             engine.function = inst;
+        else if (key == SpvOpLabel)
+            engine.label = spv_result(inst);
         else if (key == SpvOpExtInst)
             key = instruction_key(b, inst);
         if (engine.buckets[bucket_of(key)] && offer(&engine, inst, key, NULL) && spv_failed(b))
             return;
     }
+    spv_repoint_phis(b, &engine.pieces);
 }

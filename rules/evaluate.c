@@ -1,5 +1,6 @@
 #include "rules/evaluate.h"
 
+#include "rules/branch.h"
 #include "rules/signature.h"
 #include "spirv/flow.h"
 #include "spirv/preamble.h"
@@ -369,13 +370,30 @@ static void evaluate_store(struct evaluation *e, const struct statement *stateme
                  pointee == type_id(e, &value) ? value.id : spv_emit(e->b, SpvOpBitcast, pointee, value.id));
 }
 
+static void evaluate_when(struct evaluation *e, const struct node *node)
+{
+    struct value condition = evaluate(e, node, NULL);
+    if (condition.kind != VALUE_TYPED || condition.shape.kind != SPV_BOOL)
+        evaluation_error(e, node, "'when' needs a bool, not %s; 'where' takes a number",
+                         type_name(&condition).text);
+    if (e->rule->for_each_component)
+        evaluation_error(e, node, "'when' cannot go with 'each'");
+    /* A shader's control flow has a structure, which a cut in a loop's header would break. */
+    if (e->b && !e->b->module->is_kernel)
+        evaluation_error(e, node, "only a kernel can have 'when'");
+    if (e->write && !evaluation_stopped(e))
+        branch_open(e, condition);
+}
+
 static struct value evaluate_body(struct evaluation *e, const struct value *target)
 {
     for (const struct statement *statement = e->rule->statements; statement; statement = statement->next) {
-        if (statement->name != NO_NAME)
+        if (statement->kind == STATEMENT_LET)
             e->names[statement->name] = evaluate(e, statement->value, NULL);
-        else if (statement->pointer)
+        else if (statement->kind == STATEMENT_STORE)
             evaluate_store(e, statement);
+        else if (statement->kind == STATEMENT_WHEN)
+            evaluate_when(e, statement->value);
         else if (!number_is_true(evaluate_as(e, statement->value, true).number) && !e->error[0])
             e->does_not_apply = true;
     }
@@ -446,5 +464,6 @@ bool evaluate_rule(struct evaluation *e)
         spv_emit_as(e->b, e->result.id, is_same_type ? SpvOpCopyObject : SpvOpBitcast, e->result.type,
                     value.id);
     }
+    branch_close(e);
     return true;
 }

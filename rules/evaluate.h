@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rules/number.h"
+#include "spirv/pieces.h"
 
 struct value {
     enum {
@@ -32,7 +33,10 @@ struct evaluation {
     struct decorations matched_decorations;
 
     struct spv_builder *b; /* NULL while checking */
-    struct spv_inst function;
+    struct spv_inst inst, function;
+    spv_id label; /* of the input's block */
+    struct spv_pieces *pieces;
+    spv_id otherwise; /* where an open branch goes if its condition fails; else 0 */
     /* Takes each new instruction; NULL when nothing is written. */
     void (*write)(void *context, const struct site *site);
     void *context;

@@ -73,12 +73,18 @@ static void parse_match(struct file_parser *f)
 static void parse_statement(struct file_parser *f, struct span key)
 {
     struct parser *p = &f->p;
-    bool is_let = span_is(key, "let");
-    struct span name = is_let ? take_word(p) : (struct span){0};
-    struct statement statement = {.pointer = span_is(key, "store") ? parse_expression(p) : NULL};
+    struct statement statement = {.kind = span_is(key, "let")     ? STATEMENT_LET
+                                          : span_is(key, "where") ? STATEMENT_WHERE
+                                          : span_is(key, "when")  ? STATEMENT_WHEN
+                                                                  : STATEMENT_STORE};
+    struct span name = statement.kind == STATEMENT_LET ? take_word(p) : (struct span){0};
+    statement.pointer = statement.kind == STATEMENT_STORE ? parse_expression(p) : NULL;
     expect(p, "=");
     statement.value = parse_expression(p);
-    statement.name = is_let ? define_name(p, name) : NO_NAME;
+    statement.name = statement.kind == STATEMENT_LET ? define_name(p, name) : NO_NAME;
+    if (statement.kind == STATEMENT_WHEN && p->rule->has_when)
+        parse_error(p, "a rule can have only one 'when'");
+    p->rule->has_when |= statement.kind == STATEMENT_WHEN;
 
     struct statement *kept = arena_copy(p->arena, &statement, sizeof(statement));
     if (!kept) {
@@ -100,7 +106,8 @@ static void parse_replace(struct file_parser *f)
 
 static bool is_rule_key(struct span key)
 {
-    return span_is(key, "let") || span_is(key, "where") || span_is(key, "store") || span_is(key, "replace");
+    return span_is(key, "let") || span_is(key, "where") || span_is(key, "when") || span_is(key, "store") ||
+           span_is(key, "replace");
 }
 
 static bool parse_line(struct file_parser *f)
@@ -117,9 +124,9 @@ static bool parse_line(struct file_parser *f)
     else if (!key.length)
         parse_expected(p, "a key such as 'match'");
     else if (!is_rule_key(key))
-        parse_error(p,
-                    "unknown key '%.*s'; use summary, changes-results, match, where, let, store or replace",
-                    SPAN_ARGS(key));
+        parse_error(
+            p, "unknown key '%.*s'; use summary, changes-results, match, where, when, let, store or replace",
+            SPAN_ARGS(key));
     else if (!f->rule_is_open)
         parse_error(p, "'%.*s' must come between a 'match' and the end of its rule", SPAN_ARGS(key));
     else if (span_is(key, "replace"))

@@ -115,9 +115,14 @@ struct node {
     const struct operation *operations;
 };
 
-/* A `let`; with no name, a `where` or a `store`. */
 struct statement {
-    uint8_t name;
+    enum {
+        STATEMENT_LET,
+        STATEMENT_WHERE,
+        STATEMENT_WHEN,
+        STATEMENT_STORE,
+    } kind;
+    uint8_t name; /* a `let`'s */
     const struct node *value;
     const struct node *pointer; /* a `store`'s */
     const struct statement *next;
@@ -133,5 +138,6 @@ struct rule {
     uint8_t reference;     /* the first name with a scalar or vector type: `bits` and `lanes` are its */
     bool for_each_component;
     bool uses_same;
+    bool has_when;
     const struct rule *next;
 };

@@ -2,7 +2,8 @@
 
 import re
 
-from harness import assemble, disassemble
+import pytest
+from harness import assemble, disassemble, rewrite, spvmend
 
 SCALARS = {
     "bool": "OpTypeBool",
@@ -102,3 +103,16 @@ def expression_of(module):
 def declarations_of(module):
     """Its capabilities and imports."""
     return set(re.findall(r'(?:OpCapability |OpExtInstImport ")([\w.]+)', disassemble(module)))
+
+
+@pytest.fixture
+def apply(config_folder):
+    """Applies rule files, each given as one string with ';' between its lines. They must pass `spvmend check`."""
+
+    def apply(module, *files):
+        for number, text in enumerate(files):
+            (config_folder / f"rule{number}.rule").write_text(text.replace(";", "\n"))
+        spvmend("check", config_folder)
+        return rewrite(module, *(f"rule{number}" for number in range(len(files))))
+
+    return apply

@@ -71,6 +71,10 @@ def check(text):
         (f"{ADD}; where = bits == 24; replace = a", 1, "never met"),
         (f"{ADD}; let n = Not(a); where = constant(n); replace = a", 3, "only a name from the pattern"),
         (f"{ADD}; store a = b; replace = a", 2, "needs a pointer"),
+        (f"{ADD}; when = bits > 8; replace = a", 2, "'when' needs a bool"),
+        (f"{ADD}; when = a; replace = a", 2, "'when' needs a bool, not int8"),
+        (f"{ADD}; when = IEqual(a, b); when = IEqual(a, 1); replace = a", 3, "only one 'when'"),
+        (f"{ADD}; when = IEqual(a, b); replace each = a", 2, "'when' cannot go with 'each'"),
         ("match = IAddCarry(a: int, b); replace each = pair(a, b)", 2, "'each' needs"),
     ],
 )

@@ -15,6 +15,7 @@ from harness import (
     scratch_file,
     spvmend,
 )
+from rule_texts import apply as apply
 from rule_texts import declarations_of, expression_of, make_module
 
 ADD = "%r = OpIAdd %uint %a %b"
@@ -26,19 +27,6 @@ ROUNDED = f"OpDecorate %r FPRoundingMode RTP; {TO_UINT}"
 SUBGROUP_MAX = "%r = OpGroupFMax %float %uint_3 Reduce %a"
 KERNEL = {"kernel": True}
 GROUPS = {"kernel": True, "capabilities": "Groups"}
-
-
-@pytest.fixture
-def apply(config_folder):
-    """Applies rule files, each given as one string with ';' between its lines. They must pass `spvmend check`."""
-
-    def apply(module, *files):
-        for number, text in enumerate(files):
-            (config_folder / f"rule{number}.rule").write_text(text.replace(";", "\n"))
-        spvmend("check", config_folder)
-        return rewrite(module, *(f"rule{number}" for number in range(len(files))))
-
-    return apply
 
 
 def case(name, rule, operands, body, after, options=None):
