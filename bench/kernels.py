@@ -116,13 +116,15 @@ def each_fix() -> None:
     def rows() -> Iterator[Sequence[object]]:
         for driver in DRIVERS:
             for quirk in default_quirks(driver) if driver.manifest.exists() else ():
-                names = [quirk, *database[f"quirk {quirk}"].get("patch", "").split()]
-                kernel = next((kernels[name] for name in names if name in kernels), None)
-                if not kernel:
+                fixes = [quirk, *database[f"quirk {quirk}"].get("patch", "").split()]
+                titles = [title for title in kernels if set(title.split(":")[0].split()) & set(fixes)]
+                if not titles:
                     raise BenchError(f"{quirk} has no kernel in bench/kernels.ini")
-                yield from ((driver, f"`{quirk}`", *row) for row in costs(driver, quirk, kernel))
+                for title in titles:
+                    for row in costs(driver, quirk, kernels[title]):
+                        yield driver, f"`{quirk}`", title.split(": ")[1], *row
 
-    print_table(["Driver", "Quirk", "Route", "Bare", "Cost", "Spread"], rows())
+    print_table(["Driver", "Quirk", "Kernel", "Route", "Bare", "Cost", "Spread"], rows())
 
 
 def openmm() -> None:

@@ -17,6 +17,18 @@ static size_t count_uses(const struct text *journal, const char *field, const ch
     return programs + builds;
 }
 
+static const char *fix_used(const struct text *journal, const struct quirk *quirk)
+{
+    if (!quirk->values[KEY_PREFER])
+        return quirk->values[KEY_PATCH];
+    for_each_event (event, journal, "build")
+        for_each_word (assignment, quirk->values[KEY_VARIABLE], " \t")
+            if (words_contain(record_get(event, "added_options"),
+                              format("-DSPVMEND_%.*s", SPAN_ARGS(assignment))))
+                return quirk->values[KEY_VARIABLE];
+    return quirk->values[KEY_PATCH];
+}
+
 static void print_quirk(const struct text *journal, const char *id)
 {
     const struct quirk *quirk = database_find(&user_library()->database, span_of(id));
@@ -25,9 +37,9 @@ static void print_quirk(const struct text *journal, const char *id)
         say("  %s mended %zu program%s", id, count, plural(count));
         return;
     }
-    const char *patch = quirk->values[KEY_PATCH], *summary = quirk->values[KEY_SUMMARY];
+    const char *fix = fix_used(journal, quirk), *summary = quirk->values[KEY_SUMMARY];
     say("  %s (%s) mended %zu program%s%s%s%s%s", id, quirk_evidence(quirk), count, plural(count),
-        patch ? " with " : "", patch ? patch : "", summary ? ": " : "", summary ? summary : "");
+        fix ? " with " : "", fix ? fix : "", summary ? ": " : "", summary ? summary : "");
 }
 
 static void print_forced_patch(const struct text *journal, const char *name)

@@ -26,9 +26,10 @@ static void add_quirk_options(const struct build *build, const struct quirk *qui
         if (!has_option(build->given, option))
             text_printf(options, options->length ? " %.*s" : "%.*s", SPAN_ARGS(option));
 
-    /* A driver's cache does not know about its variables, but a macro that nothing uses makes it miss. */
+    /* A driver's cache does not know about its variables, but a macro that nothing uses makes it miss. A link
+     * needs one too: its inputs come out the same with and without. */
     for_each_word (assignment, quirk->values[KEY_VARIABLE], " \t")
-        if (publish_variable(assignment, false) && !is_link && route != ROUTE_BINARY)
+        if (publish_variable(assignment, false) && route != ROUTE_BINARY)
             text_printf(options, options->length ? " -DSPVMEND_%.*s" : "-DSPVMEND_%.*s",
                         SPAN_ARGS(assignment));
 }

@@ -8,20 +8,35 @@
 #include <string.h>
 #include <unistd.h>
 
+/* The index of the variable's entry, or else of the NULL at the end. */
+static size_t find_variable(char **variables, struct span assignment)
+{
+    size_t name_length = strcspn(assignment.start, "=") + 1, index = 0;
+    while (variables && variables[index] && strncmp(variables[index], assignment.start, name_length) != 0)
+        index++;
+    return index;
+}
+
+static bool is_same(const char *entry, struct span assignment)
+{
+    return strlen(entry) == assignment.length && memcmp(entry, assignment.start, assignment.length) == 0;
+}
+
+bool variable_conflicts(struct span assignment)
+{
+    char **variables = __atomic_load_n(&environ, __ATOMIC_ACQUIRE);
+    const char *entry = variables ? variables[find_variable(variables, assignment)] : NULL;
+    return entry && !is_same(entry, assignment);
+}
+
 bool publish_variable(struct span assignment, bool replace)
 {
-    size_t name_length = strcspn(assignment.start, "=") + 1;
     for (char **old = __atomic_load_n(&environ, __ATOMIC_ACQUIRE);;) {
-        size_t count = 0, index = SIZE_MAX;
-        for (; old && old[count]; count++)
-            if (index == SIZE_MAX && strncmp(old[count], assignment.start, name_length) == 0)
-                index = count;
-        if (index != SIZE_MAX) {
-            bool is_ours = strlen(old[index]) == assignment.length &&
-                           memcmp(old[index], assignment.start, assignment.length) == 0;
-            if (is_ours || !replace)
-                return is_ours;
-        }
+        size_t index = find_variable(old, assignment), count = index;
+        while (old && old[count])
+            count++;
+        if (index < count && (!replace || is_same(old[index], assignment)))
+            return is_same(old[index], assignment);
 
         /* The string follows the array. Before them is a link to the last such block, to keep leak checkers
          * calm. */
@@ -34,8 +49,7 @@ bool publish_variable(struct span assignment, bool replace)
         char **array = (char **)(block + 1);
         if (count)
             memcpy(array, old, count * sizeof(char *));
-        array[index == SIZE_MAX ? count : index] =
-            memcpy(array + count + 2, assignment.start, assignment.length);
+        array[index] = memcpy(array + count + 2, assignment.start, assignment.length);
 
         if (__atomic_compare_exchange_n(&environ, &old, array, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
             *block = __atomic_exchange_n(&published, block, __ATOMIC_RELAXED);

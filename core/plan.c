@@ -1,5 +1,7 @@
 #include "core/plan.h"
 
+#include "core/environment.h"
+
 #include <time.h>
 #include <unistd.h>
 
@@ -63,14 +65,24 @@ static void add_patches(struct planner *planner, const char *names, struct step 
     }
 }
 
+bool step_gives_way(const struct step *step)
+{
+    if (!step->patch || !step->quirk || !step->quirk->values[KEY_PREFER])
+        return false;
+    for_each_word (assignment, step->quirk->values[KEY_VARIABLE], " \t")
+        if (variable_conflicts(assignment))
+            return false;
+    return true;
+}
+
 static uint64_t hash_steps(const struct settings *settings, const struct step *steps, size_t count)
 {
     uint64_t hash = hash_string(0, SPVMEND_VERSION);
     for (size_t i = 0; i < count; i++) {
         const struct step *step = &steps[i];
-        if (step->patch)
+        if (step->patch && !step_gives_way(step))
             hash = hash_bytes(hash, &step->patch->hash, sizeof(step->patch->hash));
-        for (enum key key = step->has_limits ? KEY_GENERATOR : KEY_ROUTE; step->quirk && key <= KEY_VARIABLE;
+        for (enum key key = step->has_limits ? KEY_GENERATOR : KEY_ROUTE; step->quirk && key <= KEY_LAST_FIX;
              key++)
             hash = hash_string(hash, step->quirk->values[key]);
     }

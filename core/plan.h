@@ -36,5 +36,7 @@ struct plan {
 /* The plan lives as long as the library. NULL when memory runs out. */
 const struct plan *plan_make(struct library *library, const struct settings *settings,
                              const struct device *device);
+/* Whether the step is a patch whose quirk prefers variables, and can set them. */
+bool step_gives_way(const struct step *step);
 /* Adds the step's quirk and patch to lists of words. */
 void step_add_names(const struct step *step, struct text *quirks, struct text *patches);

@@ -22,7 +22,8 @@ static bool choose_steps(struct program *program, const struct plan_list *plans,
         for (const struct step *step = (*plan)->steps; step < (*plan)->steps + (*plan)->step_count; step++) {
             bool covers = !step->quirk || (quirk_covers_route(step->quirk, facts->route) &&
                                            (!step->has_limits || quirk_covers_code(step->quirk, facts)));
-            if (covers && !list_push(program->choices, (struct choice){*plan, step, SOURCE_CANNOT_USE}))
+            if (covers && !step_gives_way(step) &&
+                !list_push(program->choices, (struct choice){*plan, step, SOURCE_CANNOT_USE}))
                 return false;
         }
     }

@@ -53,6 +53,8 @@ static void finish_entry(struct file_parser *f)
     if (!has_effect)
         entry_error(f, f->quirk.line,
                     "quirk '%s' does nothing: give it a patch, option, variable or disables", f->quirk.id);
+    else if (f->quirk.values[KEY_PREFER] && !f->quirk.values[KEY_VARIABLE])
+        entry_error(f, f->quirk.line, "quirk '%s' prefers its variable, but has none", f->quirk.id);
     else if (earlier)
         database->quirks.items[earlier - database->quirks.items] = f->quirk;
     else if (!list_push(database->quirks, f->quirk))

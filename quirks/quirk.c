@@ -43,6 +43,11 @@ static bool is_bool(struct span word)
     return span_to_bool(word, &value);
 }
 
+static bool is_preference(struct span word)
+{
+    return span_is(word, "variable");
+}
+
 static bool is_evidence(struct span word)
 {
     return span_is(word, "reproduced") || span_is(word, "reported");
@@ -86,6 +91,7 @@ static const struct {
     [KEY_OPTION] = {"option", is_option, " \t", "an option that starts with '-'; write -DNAME as one word"},
     [KEY_LINK_OPTION] = {"link-option", is_option, " \t", "an option that starts with '-'"},
     [KEY_VARIABLE] = {"variable", is_assignment, " \t", "NAME=VALUE, with one of the allowed names: "},
+    [KEY_PREFER] = {"prefer", is_preference, "", "the word 'variable'"},
     [KEY_DISABLES] = {"disables", is_plain_name, WORD_SEPARATORS, "a quirk's id"},
     [KEY_DEFAULT] = {"default", is_bool, "", "on or off"},
     [KEY_PROBE] = {"probe", is_plain_name, WORD_SEPARATORS, "a probe's name"},

@@ -53,6 +53,17 @@ def promoted(a, b):
     return terms
 
 
+def small_fields(a, b):
+    """The fix leaves these alone, whatever they are cut from and whatever is done with them."""
+    terms = []
+    for wide in ("i4", "u4"):
+        x, y = a.to(wide).named("x"), b.to(wide).named("y")
+        terms += [(each & 127).to(a.dtype) for each in (x, -x, x << 8 | x >> 8)]
+        field, negated = ((each & 63).to(a.dtype) for each in (x * y, -x))
+        terms += [field - 64, field + 64, ~(field - 1), ~(field - 64), -(field - 64), negated - 8, negated + 0]
+    return terms
+
+
 def narrow_operands(dtype, lanes, stored_as=None):
     """Two operands, loaded with their own type or cut from a wider one."""
     edges = integer_edges(dtype)
@@ -63,4 +74,4 @@ def narrow_operands(dtype, lanes, stored_as=None):
 
 
 def narrow_values(a, b):
-    return [*rotations(a, b), *narrow_arithmetic(a, b), *promoted(a, b)]
+    return [*rotations(a, b), *narrow_arithmetic(a, b), *promoted(a, b), *small_fields(a, b)]

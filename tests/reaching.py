@@ -18,8 +18,8 @@ NO_LAYER_VARIABLE = ["env", "-u", "OPENCL_LAYERS"]
 # The source has the fault of probes/vector-sin.cl, and the SPIR-V that of probes/local-reload.cl.
 RIGHT_SINE, WRONG_SINE = [100], [12800]
 RIGHT_ORDER, WRONG_ORDER = [7, 6, 5, 4, 3, 2, 1, 0], [7, 6, 5, 4, 4, 5, 6, 7]
-# This quirk's variable would cure the SPIR-V too, whether or not we reached it.
-ONLY_PATCHES = ["--disable", "pocl-generic-reload"]
+# With PoCL's variable left to us, a source would cure the SPIR-V too, whether or not we reached it.
+ONLY_PATCHES = {"POCL_PREGION_VALUE_REMAT": "1"}
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,9 @@ def run_logged(*command, mended=None, spvmend=SPVMEND, env=None, input=None, sta
 def run_client(*scenarios, mended=None, library=LINKED, through=(), driver=POCL_7, env=None):
     """Runs scenarios of routes/opencl_client.py."""
     command = [sys.executable, ROOT / "tests/routes/opencl_client.py", library, harness.scratch_file(reload_module())]
-    flags = None if mended is None else [*ONLY_PATCHES, *mended]
-    return run_logged(*through, *command, *scenarios, mended=flags, env=driver_env(driver) | (env or {}))
+    return run_logged(
+        *through, *command, *scenarios, mended=mended, env=driver_env(driver) | ONLY_PATCHES | (env or {})
+    )
 
 
 def moved_to(prefix):

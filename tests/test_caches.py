@@ -32,6 +32,13 @@ def test_a_cache_keyed_as_chipstars():
     assert run(["--disable", "pocl-local-reload"]) == (WRONG_ORDER, False)
 
 
+def test_the_driver_version_changes_when_a_patch_steps_in_for_a_variable():
+    def version(value):
+        return run_client("driver_version", mended=[], env={"POCL_PREGION_VALUE_REMAT": value}).seen["driver_version"]
+
+    assert version("0") != version("1")
+
+
 def test_a_child_with_no_plan_does_not_keep_its_parents_key():
     (assignment,) = run_client("igc_variables", mended=[]).seen["igc_variables"]
     name, value = assignment.split("=")

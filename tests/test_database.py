@@ -37,6 +37,7 @@ def test_every_shipped_quirk_has_its_proof_and_is_safe():
         ("patch = signed-mod", "given twice"),
         ("probe = nope", "unknown probe 'nope'"),
         ("variable = LD_PRELOAD=x", "allowed names"),
+        ("prefer = patch", "is not the word 'variable'"),
         ("module-has = OpNothing", "OpNothing"),
         ("default = maybe", "on or off"),
         ("just words", "expected 'key = value'"),
@@ -52,6 +53,12 @@ def test_check_gives_file_and_line(tmp_path, line, message):
     done = spvmend("check", path, check=False)
     assert done.returncode == 1
     assert done.stderr.startswith(f"{path}:3: ") and message in done.stderr
+
+
+def test_a_quirk_cannot_prefer_a_variable_that_it_lacks(tmp_path):
+    (tmp_path / "a.db").write_text(f"{FIX}prefer = variable\n")
+    done = spvmend("check", "a.db", cwd=tmp_path, check=False)
+    assert done.stderr == "a.db:1: quirk 'mine' prefers its variable, but has none\n"
 
 
 def test_check_reports_every_error_of_every_file(tmp_path):

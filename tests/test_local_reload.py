@@ -1,4 +1,4 @@
-"""PoCL 7 repeats a load from local memory after a barrier: volatile-local, and PoCL's own variable."""
+"""PoCL 7 repeats a load after a barrier: PoCL's own variable, and volatile-local."""
 
 import re
 import sys
@@ -10,6 +10,7 @@ from harness import INTEL_CPU, POCL_7, ROOT, compile_cl, disassemble, rewrite, r
 from validity import rewrite_keeping_validity
 
 PATCH_ALONE = ["--disable", "all", "--patch", "volatile-local"]
+USERS_OWN_VALUE = {"POCL_PREGION_VALUE_REMAT": "1"}
 ROW = np.arange(8, dtype=np.int32)
 MIRRORED = list(ROW[::-1])
 SIZES = [2, 3, 4, 8, 16]
@@ -91,12 +92,13 @@ def test_every_form_in_spirv(producer, optimize):
     rewrite_keeping_validity(module, "volatile-local")
     assert wrong_forms(module, forms) >= ALWAYS_WRONG
     assert wrong_forms(module, forms, mended=[]) == set()
+    assert wrong_forms(module, forms, mended=PATCH_ALONE) == set()
 
 
 def test_a_source_with_a_byte_order_mark_and_crlf():
     source = b"\xef\xbb\xbf" + (ROOT / "probes/local-reload.vload.cl").read_bytes().replace(b"\n", b"\r\n")
     assert list(run_kernel(POCL_7, source, ROW, items=8).values) != MIRRORED
-    mended = run_kernel(POCL_7, source, ROW, items=8, mended=["--disable", "pocl-generic-reload"])
+    mended = run_kernel(POCL_7, source, ROW, items=8, mended=[], env=USERS_OWN_VALUE)
     assert list(mended.values) == MIRRORED
     assert mended.quirks == {"pocl-local-reload"}
     assert "pocl-local-reload" in mended.stderr
@@ -130,11 +132,12 @@ print(w.tolist())
 """
 
 
-def test_a_kernels_local_argument_in_linked_units():
+@pytest.mark.parametrize("flags", [[], PATCH_ALONE], ids=["variable", "patch"])
+def test_linked_units_with_a_local_argument_get_past_a_warm_cache(flags):
     command = [sys.executable, "-c", LINKED_PROGRAM]
     right = str(ROW[::-1].tolist())
     assert harness.run(*command, env=POCL_7.env).stdout.strip() != right
-    assert harness.spvmend("run", *PATCH_ALONE, "--", *command, env=POCL_7.env).stdout.strip() == right
+    assert harness.spvmend("run", *flags, "--", *command, env=POCL_7.env).stdout.strip() == right
 
 
 def test_the_keyword_may_come_from_a_build_option():
@@ -148,7 +151,47 @@ def test_a_generic_pointer_in_spirv():
         (ROOT / "probes/generic-reload.cl").read_text(), producer="translator", std="CL2.0", optimize="-O2"
     )
     assert list(run_kernel(POCL_7, module, ROW, items=8).values) != MIRRORED
-    assert list(run_kernel(POCL_7, module, ROW, items=8, mended=[]).values) == MIRRORED
+    for flags in ([], PATCH_ALONE):
+        assert list(run_kernel(POCL_7, module, ROW, items=8, mended=flags).values) == MIRRORED
+
+
+@pytest.mark.parametrize("producer", [None, "clang", "translator"])
+def test_a_load_from_global_memory(producer):
+    source = (ROOT / "probes/global-reload.cl").read_text()
+    code = compile_cl(source, producer=producer) if producer else source
+    assert list(run_kernel(POCL_7, code, ROW, items=8).values) != MIRRORED
+    assert list(run_kernel(POCL_7, code, ROW, items=8, mended=[]).values) == MIRRORED
+
+
+def test_a_kernel_with_no_barrier_but_those_that_pocl_puts_around_a_loop():
+    module = compile_cl("""kernel void k(global int *w) {
+        int id = get_local_id(0), own = w[id], sum = id;
+        w[id] = 0;
+        for (int i = 0; i < 8; i++)
+            sum = sum * 3 + i;
+        w[8 + id] = sum;
+        w[id] = own;
+    }""")
+    assert list(run_kernel(POCL_7, module, np.tile(ROW, 2), items=8).values[:8]) != list(ROW)
+    assert list(run_kernel(POCL_7, module, np.tile(ROW, 2), items=8, mended=[]).values[:8]) == list(ROW)
+
+
+@pytest.mark.parametrize("as_spirv", [False, True], ids=["source", "spirv"])
+@pytest.mark.parametrize(
+    ("env", "fix"),
+    [
+        ({}, "POCL_PREGION_VALUE_REMAT=0"),
+        ({"POCL_PREGION_VALUE_REMAT": "0"}, "POCL_PREGION_VALUE_REMAT=0"),
+        (USERS_OWN_VALUE, "volatile-local"),
+    ],
+    ids=["unset", "ours", "other"],
+)
+def test_the_patch_steps_in_only_where_the_variable_is_taken(as_spirv, env, fix):
+    source = (ROOT / "probes/local-reload.cl").read_text()
+    outcome = run_kernel(POCL_7, compile_cl(source) if as_spirv else source, ROW, items=8, mended=[], env=env)
+    assert list(outcome.values) == MIRRORED
+    assert outcome.patches == {fix} & {"volatile-local"}
+    assert f"pocl-local-reload (reproduced) mended 1 program with {fix}:" in outcome.stderr
 
 
 def test_the_variable_gets_past_a_warm_cache_and_never_overrides_the_user():
@@ -161,7 +204,7 @@ def test_the_variable_gets_past_a_warm_cache_and_never_overrides_the_user():
     assert not is_right()
     assert is_right(mended=variable_alone)
     assert not is_right()
-    assert not is_right(mended=variable_alone, env={"POCL_PREGION_VALUE_REMAT": "1"})
+    assert not is_right(mended=variable_alone, env=USERS_OWN_VALUE)
 
 
 def builtins_kernel():
@@ -267,7 +310,7 @@ def test_no_warnings_and_no_clash_with_the_programs_macros(driver, standard):
 
 def test_the_programs_error_keeps_its_line():
     source = "kernel void k(global int *w) {\n    local int tile[2];\n    tile[0] = missing;\n}\n"
-    outcome = run_kernel(POCL_7, source, ROW, mended=[], check=False)
+    outcome = run_kernel(POCL_7, source, ROW, mended=PATCH_ALONE, check=False)
     assert outcome.status == harness.CODE_REFUSED
     assert re.search(r":3:\d+: .*missing", outcome.stderr)
 

@@ -41,6 +41,21 @@ def test_near_misses_stay():
     assert rewrite(module, PATCH) == module
 
 
+@pytest.mark.parametrize(
+    ("statement", "is_wrapped"),
+    [
+        ("c = int8_t(i & 127)", False),
+        ("s = int16_t(uint(l) >> 4 & 15) - 8s", False),
+        ("c = int8_t(i & 128)", True),
+        ("c = int8_t(i & int(l))", True),
+        ("s = int16_t(i & 15) - s", True),
+        ("s = 8s - int16_t(i & 15)", True),
+    ],
+)
+def test_a_small_field_needs_no_bit_field(statement, is_wrapped):
+    assert ("OpBitField" in disassemble(rewrite(shader_with(statement), PATCH))) == is_wrapped
+
+
 def test_a_kernel_stays():
     module = compile_cl("kernel void k(global short2 *w) { w[0] = -w[1]; w[2].x = w[3].x + 1; }")
     assert rewrite(module, PATCH) == module

@@ -83,7 +83,7 @@ def test_openmm_under_python():
         *NO_LAYER_VARIABLE, python, ROOT / "tests/openmm_forces.py", mended=["--preload"], env=driver_env()
     )
     assert run.entrances == ["preload"]
-    assert any("volatile-local" in each["patches"] for each in run.events("build"))
+    assert any("pocl-local-reload" in each["quirks"] for each in run.events("build"))
 
 
 @pytest.mark.parametrize("flag", ["--preload", "--audit"])

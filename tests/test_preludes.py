@@ -7,7 +7,15 @@ import pytest
 from harness import CODE_REFUSED, INTEL_CPU, OPENCL_DRIVERS, POCL_3, POCL_7, ROOT, RUSTICL, run_kernel, spvmend
 from sweeps import PRAGMAS, forced
 
-PATCHES = ["abs-diff", "convert-sat-nan", "guard-rounding", "mad-sat", "split-convert-rte", "vector-sin"]
+PATCHES = [
+    "abs-diff",
+    "convert-sat-nan",
+    "guard-rounding",
+    "mad-sat",
+    "split-convert-rte",
+    "split-convert-sat",
+    "vector-sin",
+]
 STANDARDS = {
     POCL_3: ["CL1.1", "CL2.0"],
     POCL_7: ["CL1.1", "CL3.0"],

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from harness import OPENCL_DRIVERS, POCL_3, need
-from reaching import driver_env, run_logged
+from reaching import ONLY_PATCHES, driver_env, run_logged
 
 SUM_OF_SQUARES = """
 import numpy as np, pyopencl as cl, pyopencl.array
@@ -31,7 +31,7 @@ def test_clinfo_sees_the_same_device(driver):
 
 
 def test_pyopencls_own_reduction():
-    run = run_logged(sys.executable, "-c", SUM_OF_SQUARES, mended=[], env=driver_env())
+    run = run_logged(sys.executable, "-c", SUM_OF_SQUARES, mended=[], env=driver_env() | ONLY_PATCHES)
     assert int(run.stdout) == sum(x * x for x in range(1000))
     assert any("volatile-local" in each["patches"] for each in run.events("build")) and not run.events("warning")
 

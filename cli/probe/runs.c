@@ -8,6 +8,7 @@
 #include "cli/cli.h"
 #include "cli/journal.h"
 #include "cli/scratch.h"
+#include "cli/standing.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -92,7 +93,7 @@ static void add_database(struct series *series)
         if (!fix)
             continue;
         struct quirk entry = {.id = fix->id, .values[KEY_KERNEL] = kernel_name(series, fix)};
-        for (enum key key = KEY_PATCH; key <= KEY_VARIABLE; key++)
+        for (enum key key = KEY_PATCH; key <= KEY_LAST_FIX; key++)
             entry.values[key] = fix->values[key];
         quirk_add_text(&entry, &entries);
     }
@@ -141,11 +142,17 @@ static void take_results(struct series *series)
     list_free(series->runs);
 }
 
+static const char *variables_of(const struct run *run)
+{
+    return run->fix ? value_or_empty(run->fix, KEY_VARIABLE) : "";
+}
+
 /* A variable holds for a whole process. A Vulkan driver starts quickly, and a probe may want other features
  * of it. */
-static bool can_share(const struct run *run)
+static bool can_share(const struct run *a, const struct run *b)
 {
-    return run->found->device.api == API_OPENCL && !(run->fix && run->fix->values[KEY_VARIABLE]);
+    return a->found == b->found && a->found->device.api == API_OPENCL &&
+           strcmp(variables_of(a), variables_of(b)) == 0;
 }
 
 /* The device's shortest series, once it has as many as can run at a time. */
@@ -153,9 +160,8 @@ static struct series *series_to_join(struct series *all, size_t count, const str
 {
     struct series *shortest = NULL;
     size_t open = 0;
-    for (struct series *series = all; series < all + count && can_share(run); series++) {
-        const struct run *first = series->runs.items[0];
-        if (first->found != run->found || !can_share(first) || series->runs.count > NAME_LIMIT)
+    for (struct series *series = all; series < all + count; series++) {
+        if (!can_share(series->runs.items[0], run) || series->runs.count > NAME_LIMIT)
             continue;
         open++;
         if (!shortest || series->runs.count < shortest->runs.count)

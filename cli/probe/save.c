@@ -74,7 +74,7 @@ static void add_entry(struct text *file, const struct row *row, bool turns_on)
     struct quirk entry =
         entry_for_device(format("%s%s", turns_on ? "" : "no-", quirk->id), "", &row->found->device);
     if (turns_on) {
-        for (enum key key = KEY_MISSING_FEATURE; key <= KEY_VARIABLE; key++)
+        for (enum key key = KEY_MISSING_FEATURE; key <= KEY_LAST_FIX; key++)
             entry.values[key] = quirk->values[key];
         entry.values[KEY_SUMMARY] = quirk->values[KEY_SUMMARY];
         entry.values[KEY_LINK] = quirk->values[KEY_LINK];

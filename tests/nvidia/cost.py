@@ -59,6 +59,7 @@ CASES = [
     ("softmax step, groups of 256", OPENCL, kernel, SOFTMAX, 256),
     ("softmax step, groups of 250", OPENCL, kernel, SOFTMAX, 250),
     ("quantising with convert_char_sat_rte", OPENCL, kernel, "n += convert_char_sat_rte(x = x * 0.99f + 0.5f);", 256),
+    ("convert_long_sat", OPENCL, kernel, "n += convert_long_sat(x = x * 0.99f + 0.5f);", 256),
     ("mad_sat on long", OPENCL, kernel, "n = mad_sat(n, n + i, -n) ^ i;", 256),
 ]
 
