@@ -113,7 +113,8 @@ static bool passes_sieve(struct spv_builder *b, struct sieve sieve, struct spv_i
         return true;
     struct spv_inst operand = spv_def(b, spv_arg(inst, sieve.arg));
     if (spv_opcode(operand) != SpvOpConstant)
-        return spv_opcode(operand) >= SpvOpConstantTrue && spv_opcode(operand) <= SpvOpConstantNull;
+        return (spv_opcode(operand) >= SpvOpConstantTrue && spv_opcode(operand) <= SpvOpConstantNull) ||
+               spv_opcode(operand) == SpvOpCompositeConstruct;
     return (uint8_t)spv_word(operand, 3) == sieve.low_byte ||
            spv_opcode(spv_def(b, spv_word(operand, 1))) != SpvOpTypeInt;
 }

@@ -257,7 +257,8 @@ bool spv_is_splat(struct spv_builder *b, spv_id value, uint64_t *bits)
     struct spv_shape shape = spv_shape_of(b, spv_result_type(def));
     if (!shape.kind)
         return false;
-    if (spv_opcode(def) != SpvOpConstantComposite)
+    /* Unoptimised code builds `vector & 15` from scalars at run time. */
+    if (spv_opcode(def) != SpvOpConstantComposite && spv_opcode(def) != SpvOpCompositeConstruct)
         return plain_constant(def, shape.bits, bits);
 
     for (unsigned i = 0; i < shape.lanes; i++) {

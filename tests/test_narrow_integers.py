@@ -46,6 +46,7 @@ def test_near_misses_stay():
     [
         ("c = int8_t(i & 127)", False),
         ("s = int16_t(uint(l) >> 4 & 15) - 8s", False),
+        ("c = (i8vec2(ivec2(i, l) & 15) - int8_t(8)).y", False),
         ("c = int8_t(i & 128)", True),
         ("c = int8_t(i & int(l))", True),
         ("s = int16_t(i & 15) - s", True),

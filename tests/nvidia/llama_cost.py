@@ -3,11 +3,13 @@
 The models have the layers of a 7B Llama, but only eight of them, and random weights. Arguments name the formats.
 """
 
+import itertools
 import json
 import random
 import struct
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from card import VULKAN
@@ -15,6 +17,7 @@ from harness import PREFIXES, SPVMEND, run
 
 WIDTH, HIDDEN, HEADS, LAYERS, WORDS = 4096, 11008, 32, 8, 32000
 ROUNDS = 3
+BARE, MENDED = ["--disable", "all"], []
 # ggml's number for the format, and the weights and bytes in one block.
 FORMATS = {
     "Q4_0": (2, 32, 18),
@@ -78,21 +81,27 @@ def write_model(path, weights):
 
 def speeds(model, flags):
     """Tokens a second in the fastest repetition: for a prompt of 512, and for generating 128."""
-    bench = [PREFIXES / "llama/bin/llama-bench", "--model", model, "--output", "json", "--repetitions", 8]
-    return [
-        max(test["samples_ts"]) for test in json.loads(run(SPVMEND, "run", *flags, "--", *bench, env=VULKAN.env).stdout)
-    ]
+    cache = model.with_suffix(".mended" if flags == MENDED else ".bare")
+    cache.mkdir(exist_ok=True)
+    bench = [PREFIXES / "llama/bin/llama-bench", "--model", model, "--output", "json", "--repetitions", 6]
+    done = run(SPVMEND, "run", *flags, "--", *bench, env=VULKAN.env | {"__GL_SHADER_DISK_CACHE_PATH": cache})
+    return [max(test["samples_ts"]) for test in json.loads(done.stdout)]
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder, "model.gguf")
-        for name in sys.argv[1:] or FORMATS:
-            write_model(model, FORMATS[name])
-            rounds = [speeds(model, ["--disable", "all"]) + speeds(model, []) for _ in range(ROUNDS)]
+        models = [Path(folder, name) for name in sys.argv[1:] or FORMATS]
+        for model in models:
+            write_model(model, FORMATS[model.name])
+        # A first run takes up to a minute to fill the driver's cache.
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda pair: speeds(*pair), itertools.product(models, [BARE, MENDED])))
+
+        for model in models:
+            rounds = [speeds(model, BARE) + speeds(model, MENDED) for _ in range(ROUNDS)]
             prompt, generation, mended_prompt, mended_generation = map(max, zip(*rounds, strict=True))
             print(
-                f"{name:7} prompt {prompt:6.0f} tokens/s, cost {prompt / mended_prompt - 1:+4.0%};"
+                f"{model.name:7} prompt {prompt:6.0f} tokens/s, cost {prompt / mended_prompt - 1:+4.0%};"
                 f" generation {generation:4.0f} tokens/s, cost {generation / mended_generation - 1:+4.0%}",
                 flush=True,
             )
