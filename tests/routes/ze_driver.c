@@ -1,8 +1,8 @@
 /* A mock Level Zero driver with one GPU and one sub-device, as the tests have no Intel card.
  *
  *   MOCK_ZE_DEVICE_ID   the GPU's PCI id
- *   MOCK_ZE_FOLDER      gets each input of the latest zeModuleCreate as N.spv and N.options, and a file of
- * events MOCK_ZE_REFUSES     a build fails if a module or its options hold this text */
+ *   MOCK_ZE_FOLDER      if set, gets the latest inputs as N.spv and N.options, and a file of events
+ *   MOCK_ZE_REFUSES     a build fails if a module or its options hold this text */
 #include "base/macros.h"
 
 #include <level_zero/ze_ddi.h>
@@ -17,8 +17,11 @@ static char the_driver, the_device, the_sub_device, the_context, the_module, the
 
 static void save(const char *name, const char *mode, const void *data, size_t size)
 {
+    const char *folder = getenv("MOCK_ZE_FOLDER");
+    if (!folder)
+        return;
     char path[PATH_MAX];
-    snprintf(path, sizeof(path), "%s/%s", getenv("MOCK_ZE_FOLDER"), name);
+    snprintf(path, sizeof(path), "%s/%s", folder, name);
     FILE *file = fopen(path, mode);
     if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
         abort();

@@ -4,7 +4,7 @@
 #include "base/words.h"
 #include "tests/safety/require.h"
 
-/* An OpenCL context, or a Vulkan instance and device. */
+/* An OpenCL or Level Zero context, or a Vulkan instance and device. */
 struct session *session_open(void);
 void session_close(struct session *session);
 
