@@ -33,7 +33,8 @@ char ascii_lower(char c)
 bool span_is(struct span span, const char *string)
 {
     for (size_t i = 0; i < span.length; i++)
-        if (!string[i] || ascii_lower(span.start[i]) != ascii_lower(string[i]))
+        if (!string[i] ||
+            (span.start[i] != string[i] && ascii_lower(span.start[i]) != ascii_lower(string[i])))
             return false;
     return !string[span.length];
 }

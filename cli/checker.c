@@ -31,7 +31,9 @@ static void check_database(const char *path, const struct folders *known, struct
     need_memory(list_push(folders, text_string(&own)));
 
     struct database database = {0};
-    database_read(&database, path, &(struct database_reader){reporter, true, exists, &folders});
+    database_read(&database, path,
+                  &(struct database_reader){
+                      .reporter = reporter, .reports_all = true, .exists = exists, .context = &folders});
     database_free(&database);
     list_free(folders);
 }

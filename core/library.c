@@ -16,7 +16,7 @@ uint32_t serial_of_folder(const char *folder)
     text_printf(&path, "%s/" MAIN_DATABASE, folder);
     struct database database = {0};
     database_read(&database, text_string(&path),
-                  &(struct database_reader){.reporter = &(struct reporter){0}});
+                  &(struct database_reader){.reporter = &(struct reporter){0}, .wants_only_serial = true});
     uint32_t serial = database.files.count ? database.files.items[0].serial : 0;
     database_free(&database);
     return serial;

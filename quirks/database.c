@@ -150,6 +150,8 @@ static void read_lines(struct file_parser *f, const char *text)
         f->line++;
         if (!line.length || line.start[0] == '#' || line.start[0] == ';')
             continue;
+        if (line.start[0] == '[' && f->reader->wants_only_serial && f->file.serial)
+            return;
         if (line.start[0] == '[' && f->file.entries >= DATABASE_ENTRY_LIMIT) {
             report(f->reader->reporter, f->file.path, f->line,
                    "the file has more than the limit of %d entries", DATABASE_ENTRY_LIMIT);

@@ -25,7 +25,8 @@ struct database {
 
 struct database_reader {
     struct reporter *reporter;
-    bool reports_all; /* and not only the first error of each entry */
+    bool reports_all;       /* and not only the first error of each entry */
+    bool wants_only_serial; /* and so stops at the first section after it */
     /* Optional: whether the patch or probe that `key` names exists. */
     bool (*exists)(void *context, enum key key, struct span name);
     void *context;

@@ -60,7 +60,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = strndup((const char *)data, size);
     struct database database = {0};
     struct reporter reporter = checking_reporter("fuzz.db");
-    database_parse(&database, "fuzz.db", text, &(struct database_reader){&reporter, size % 2, exists, NULL});
+    database_parse(&database, "fuzz.db", text,
+                   &(struct database_reader){&reporter, size % 2, size % 16 == 0, exists, NULL});
     list_for_each (quirk, database.quirks) {
         match(&database, quirk);
         check_round_trip(quirk);

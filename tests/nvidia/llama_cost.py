@@ -16,7 +16,7 @@ from card import VULKAN
 from harness import PREFIXES, SPVMEND, run
 
 WIDTH, HIDDEN, HEADS, LAYERS, WORDS = 4096, 11008, 32, 8, 32000
-ROUNDS = 3
+ROUNDS = 4
 BARE, MENDED = ["--disable", "all"], []
 # ggml's number for the format, and the weights and bytes in one block.
 FORMATS = {
@@ -80,10 +80,11 @@ def write_model(path, weights):
 
 
 def speeds(model, flags):
-    """Tokens a second in the fastest repetition: for a prompt of 512, and for generating 128."""
+    """Tokens a second in the fastest repetition: for a prompt of 512, and for generating 32."""
     cache = model.with_suffix(".mended" if flags == MENDED else ".bare")
     cache.mkdir(exist_ok=True)
-    bench = [PREFIXES / "llama/bin/llama-bench", "--model", model, "--output", "json", "--repetitions", 6]
+    bench = [PREFIXES / "llama/bin/llama-bench", "--model", model, "--output", "json"]
+    bench += ["--n-gen", 32, "--repetitions", 30]
     done = run(SPVMEND, "run", *flags, "--", *bench, env=VULKAN.env | {"__GL_SHADER_DISK_CACHE_PATH": cache})
     return [max(test["samples_ts"]) for test in json.loads(done.stdout)]
 
