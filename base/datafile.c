@@ -84,7 +84,7 @@ bool check_format(struct span value, struct reporter *reporter, const char *path
         report(reporter, path, line, "format must be a number from 1, not '%.*s'", SPAN_ARGS(value));
     else if (format > DATA_FORMAT)
         report(reporter, path, line,
-               "format %u is newer than this spvmend, which reads format %d; upgrade spvmend", format,
+               "format %u is newer than this spvmend, which reads up to format %d; upgrade spvmend", format,
                DATA_FORMAT);
     else
         return true;

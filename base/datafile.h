@@ -6,7 +6,7 @@
 
 enum {
     DATA_FILE_LIMIT = 4 * 1024 * 1024,
-    DATA_FORMAT = 1, /* the newest format that this release reads */
+    DATA_FORMAT = 2, /* the newest format that this release reads */
 };
 
 /* Where errors go. Each message is one line, "file:line: what is wrong". */

@@ -68,5 +68,6 @@ void add_comment(struct text *file, const char *text)
 
 void add_database_header(struct text *file)
 {
-    text_printf(file, "\n[database]\nformat = %d\n", DATA_FORMAT);
+    /* Nodes with an older release may share the file. At worst they skip an entry with a newer key. */
+    text_add(file, "\n[database]\nformat = 1\n");
 }

@@ -1,5 +1,5 @@
 Name:           spvmend
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Work around faults in OpenCL and Vulkan drivers
 License:        MIT
@@ -33,6 +33,7 @@ OpenCL programs whose loader reads /etc/OpenCL/layers; for others, see
 %package data
 Summary:        Database of OpenCL and Vulkan driver faults for spvmend
 BuildArch:      noarch
+Conflicts:      %{name} < 0.2.0
 
 %description data
 The quirk database, the rules and preludes that mend code, and the probes that
@@ -83,5 +84,11 @@ fi
 %{_datadir}/%{name}/
 
 %changelog
+* Fri Dec 25 2026 The spvmend developers <developers@spvmend.invalid> - 0.2.0-1
+- Mend PoCL 7's repeated loads from global memory in SPIR-V, and the rounding
+  of a constant NaN in a float2.
+- Make the default fixes for PoCL and NVIDIA cheaper.
+- Read data format 2. Files in format 1 need no change.
+
 * Fri Dec 25 2026 The spvmend developers <developers@spvmend.invalid> - 0.1.0-1
 - First release.

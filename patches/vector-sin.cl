@@ -8,8 +8,9 @@
     SPVMEND_FUNCTION float##n spvmend_apart_##name(float##n x_) \
     { \
         int##n huge_ = fabs(x_) >= 0x1p23f; \
-        float##n all_ = name(x_); \
-        return any(huge_) ? select(name(select(x_, (float##n)(0.0f), huge_)), all_, huge_) : all_; \
+        if (__builtin_expect(any(huge_), 0)) \
+            return select(name(select(x_, (float##n)(0.0f), huge_)), name(x_), huge_); \
+        return name(x_); \
     }
 
 #define SPVMEND_SINCOS_APART(space, n) \

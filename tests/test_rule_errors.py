@@ -25,7 +25,7 @@ def check(text):
         ("replace = 1", 1, "must come between"),
         (f"{ADD}; replace = a; where = 1", 3, "must come between"),
         (f"{ADD}; replce = a", 2, "unknown key 'replce'"),
-        (f"format = 2; {ADD}; something new", 1, "format"),
+        (f"format = 3; {ADD}; something new", 1, "format"),
         (f"changes-results = maybe; {ADD}; replace = a", 1, "yes or no"),
         ("match = a; replace = a", 1, "must start with an instruction"),
         ("match = SSign(x: int); replace = x", 1, "unknown instruction 'SSign'; extended ones start with"),
