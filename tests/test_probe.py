@@ -131,6 +131,16 @@ def test_save_covers_a_driver_version_that_no_quirk_knows(config_folder, small_d
     assert saved(config_folder) == first
 
 
+@pytest.mark.parametrize("limit, is_saved", [("", False), ("program = other\n", True)])
+def test_save_adds_no_second_cure_for_a_probe(config_folder, small_database, limit, is_saved):
+    (config_folder / "wider.rule").write_text((ROOT / "patches/split-unpack-half.rule").read_text())
+    small_database(f"[quirk foreign]\ndriver = radv\npatch = wider\nprobe = unpack-half\n[quirk own]\n{limit}{FIX}")
+    assert ("probe --save" in spvmend("probe", env=LAVAPIPE_22.env).stdout) == is_saved
+    probe(LAVAPIPE_22, "--save")
+    assert ("wider" in saved(config_folder)) == is_saved
+    assert list(run_halves().values) == HALVES_RIGHT
+
+
 def test_save_never_turns_on_what_is_off_or_changes_results(config_folder, small_database):
     rule = (ROOT / "patches/split-unpack-half.rule").read_text()
     (config_folder / "risky.rule").write_text(f"changes-results = yes\n{rule}")

@@ -48,6 +48,34 @@ static bool is_needed_and_safe(const struct rows *rows, const struct row *row)
            quirk_is_on_by_default(row->quirk) && !changes_results(row->quirk);
 }
 
+static bool is_limited(const struct quirk *quirk)
+{
+    for (enum key key = KEY_PROGRAM; key <= KEY_KERNEL; key++)
+        if (quirk->values[key])
+            return true;
+    return false;
+}
+
+static bool is_cured_by_own_quirk(const struct rows *rows, const struct row *row)
+{
+    list_for_each (own, *rows)
+        if (own->found == row->found && strcmp(own->probe->path, row->probe->path) == 0 &&
+            own->verdict == VERDICT_FIXED && is_for_device(own) && is_needed_and_safe(rows, own) &&
+            !is_limited(own->quirk))
+            return true;
+    return false;
+}
+
+/* Another driver's fix for the same probe may be wider and slower than the device's own. */
+static bool cures_more_than_own_quirks(const struct rows *rows, const struct row *like)
+{
+    list_for_each (row, *rows)
+        if (row->found == like->found && row->quirk == like->quirk && row->verdict == VERDICT_FIXED &&
+            !is_cured_by_own_quirk(rows, row))
+            return true;
+    return false;
+}
+
 bool would_turn_on(const struct rows *rows, const struct row *row)
 {
     /* A second entry with the same fix would keep it on after a --disable of the first. */
@@ -55,7 +83,7 @@ bool would_turn_on(const struct rows *rows, const struct row *row)
         if (other->found == row->found && is_same_fix(other->quirk, row->quirk) &&
             is_needed_and_safe(rows, other) && (is_for_device(other) || other < row))
             return false;
-    return is_needed_and_safe(rows, row);
+    return is_needed_and_safe(rows, row) && cures_more_than_own_quirks(rows, row);
 }
 
 static bool would_turn_off(const struct rows *rows, const struct row *row)
