@@ -5,6 +5,8 @@
 #include "opencl/records.h"
 #include "opencl/targets.h"
 
+#include <string.h>
+
 struct request {
     enum {
         BUILD,
@@ -40,6 +42,55 @@ static int attempt(void *context, const char *options)
     return status;
 }
 
+static cl_program copy_program(const cl_icd_dispatch *cl, cl_program program)
+{
+    AUTO_TEXT struct text storage = {0};
+    cl_context context = NULL;
+    size_t size = 0;
+    cl->clGetProgramInfo(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, NULL);
+    cl->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size);
+    char *source = size ? text_extend(&storage, size) : NULL;
+    if (!source || cl->clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL) != CL_SUCCESS)
+        return NULL;
+    return cl->clCreateProgramWithSource(context, 1, (const char **)&source, NULL, NULL);
+}
+
+static int attempt_on_copy(void *context, const char *options)
+{
+    struct request copy = *(struct request *)context;
+    copy.program = copy_program(copy.cl, copy.program);
+    if (!copy.program) {
+        warn_out_of_memory();
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    int status = attempt(&copy, options);
+    copy.cl->clReleaseProgram(copy.program);
+    return status;
+}
+
+static bool copy_compiles(struct request r, const char *options)
+{
+    r.kind = COMPILE;
+    return r.cl->clCompileProgram && attempt_on_copy(&r, options) == CL_SUCCESS;
+}
+
+/* Once the front end of Intel's CPU runtime has refused a program, every later build of it fails too. */
+static bool allows_one_attempt(const struct plan_list *plans)
+{
+    list_for_each (plan, *plans)
+        if (strcmp((*plan)->device.driver, "intel-cpu") == 0)
+            return true;
+    return false;
+}
+
+static cl_int build_what_is_taken(struct request *r, struct build *build, bool has_one_attempt)
+{
+    if (!has_one_attempt || !build->parts.count || copy_compiles(*r, build_options(build)))
+        return build_with_retries(build, attempt, r);
+    build_with_retries(build, attempt_on_copy, r);
+    return attempt(r, build_options(build));
+}
+
 static bool reached_compiler(cl_int status)
 {
     return status == CL_SUCCESS || status == CL_BUILD_PROGRAM_FAILURE ||
@@ -70,7 +121,8 @@ static cl_int run_request(struct request *r, struct record *record, const char *
         r->callback = NULL;
         r->user_data = NULL;
     }
-    cl_int status = build_with_retries(&build, attempt, r);
+    bool compiles_source = r->kind != LINK && program->route == ROUTE_SOURCE;
+    cl_int status = build_what_is_taken(r, &build, compiles_source && allows_one_attempt(&targets.plans));
     build_record(&build, program, status);
     /* The module went in when the program was created, so there is no trying again without it. */
     if (status != CL_SUCCESS && reached_compiler(status) && program->patches.length)

@@ -3,15 +3,17 @@
 // define = @ SPVMEND_BUILT_IN_CONVERSION(@) SPVMEND_WRAP_OPERAND
 
 /* There are 240 names with up to 11 overloads each, so they become macros and only the operand is wrapped.
- * Where the names are macros already, as in PoCL, the functions behind them start with _cl_. */
-#if defined(convert_int_sat) && !defined(SPVMEND_OWN_convert_int_sat)
+ * Where the names are macros already, as in PoCL, the functions behind them start with _cl_.
+ * After convert-wide-sat-nan the macros are that patch's, which has looked at the driver's already. */
+#ifdef SPVMEND_HAS_convert_wide_sat_nan
+#elif defined(convert_int_sat) && !defined(SPVMEND_OWN_convert_int_sat)
 #define SPVMEND_BUILT_IN_CONVERSION(name) _cl_##name
 #else
 #define SPVMEND_BUILT_IN_CONVERSION(name) name
 #endif
 
 /* NVIDIA has functions only by the scalar names. Its vector names are macros that lead to those. */
-#if defined(convert_int4_sat) && !defined(convert_int_sat)
+#if (defined(convert_int4_sat) && !defined(convert_int_sat)) || defined(SPVMEND_VECTOR_CONVERSIONS_ARE_MACROS)
 #define SPVMEND_KEEP_MACROS
 #endif
 

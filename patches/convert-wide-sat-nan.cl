@@ -1,16 +1,19 @@
 // summary = Put 0 for NaN before a saturating conversion from double or to 64 bits
 // uses = convert_{|u}{char|short|int|long}{|2|3|4|8|16}_sat{|_rte|_rtz|_rtp|_rtn}
-// define = @(x) SPVMEND_WIDE_BUILT_IN(@)(spvmend_wide_without_nan(x, "@"[8] == 'l' || "@"[9] == 'l'))
+// define = @(x) SPVMEND_BUILT_IN_CONVERSION(@)(spvmend_wide_without_nan(x, "@"[8] == 'l' || "@"[9] == 'l'))
 
-/* The name's letters say whether the result is a long or a ulong. As in convert-sat-nan, PoCL's names are macros
- * for functions that start with _cl_, and NVIDIA's vector names are macros that lead to the scalar ones. */
-#if defined(convert_int_sat) && !defined(SPVMEND_OWN_convert_int_sat)
-#define SPVMEND_WIDE_BUILT_IN(name) _cl_##name
+/* The name's letters say whether the result is a long or a ulong. convert-sat-nan explains the drivers' macros.
+ * That patch does all that this one does, so its definitions stay. */
+#ifdef SPVMEND_HAS_convert_sat_nan
+#define SPVMEND_KEEP_MACROS
+#elif defined(convert_int_sat) && !defined(SPVMEND_OWN_convert_int_sat)
+#define SPVMEND_BUILT_IN_CONVERSION(name) _cl_##name
 #else
-#define SPVMEND_WIDE_BUILT_IN(name) name
+#define SPVMEND_BUILT_IN_CONVERSION(name) name
 #endif
 #if defined(convert_int4_sat) && !defined(convert_int_sat)
 #define SPVMEND_KEEP_MACROS
+#define SPVMEND_VECTOR_CONVERSIONS_ARE_MACROS
 #endif
 
 #define SPVMEND_WIDE_FLOAT(type, n) \

@@ -5,7 +5,7 @@ import shutil
 
 import harness
 import pytest
-from harness import INTEL_CPU, POCL_3, TEST_PROGRAMS
+from harness import INTEL_CPU, POCL_3, POCL_7, TEST_PROGRAMS
 from reaching import (
     CUDA_LOADER,
     LAYER,
@@ -131,6 +131,20 @@ def test_only_the_matching_device_of_a_context_is_mended(config_folder):
         True: RIGHT_SINE,
         False: WRONG_SINE,
     }
+
+
+@pytest.mark.parametrize("driver", [POCL_3, POCL_7, INTEL_CPU], ids=str)
+def test_refused_prelude_changes_nothing_that_the_program_sees(config_folder, driver):
+    (config_folder / "broken.cl").write_text("// uses = rint\n#error this spvmend_prelude does not compile\n")
+    scenarios = ["source", "embedded_headers", "callbacks", "own_error"]
+    without, refused = (
+        run_client(*scenarios, mended=[*flags, "--patch=vector-sin"], driver=driver)
+        for flags in ([], ["--patch=broken"])
+    )
+    assert refused.seen == without.seen and not refused.seen["own_error"]["names_us"]
+    assert "refused code mended by patch broken" in refused.stderr
+    built = [each["patches"] for each in refused.events("build") if each["result"] == "built"]
+    assert "vector-sin" in built[0] and not any("broken" in patches for patches in built)
 
 
 def test_refused_prelude_costs_no_other_fix_and_no_extra_callback(config_folder):

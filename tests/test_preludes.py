@@ -106,6 +106,23 @@ def test_a_clash_in_an_included_file_gives_the_original_and_a_warning(run_marked
     assert "refused code mended by patch marking" in outcome.stderr
 
 
+def test_a_default_fix_that_intel_refuses_leaves_the_program_working(tmp_path):
+    (tmp_path / "own.h").write_text("int convert_int_sat(int a, int b) { return a + b; }\n")
+    source = '#include "own.h"\n' + kernel("w[0] = convert_int_sat(3, 4);")
+    outcome = run_kernel(INTEL_CPU, source, np.zeros(1, np.int32), mended=[], options=f"-I {tmp_path}", check=False)
+    assert (outcome.status, outcome.values[0]) == (0, 7)
+    assert "refused code mended by quirk intel-cpu-convert-sat-nan" in outcome.stderr and "mad-sat" in outcome.patches
+
+
+@pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
+@pytest.mark.parametrize("order", [1, -1], ids=["full-first", "wide-first"])
+def test_the_two_guards_against_nan_go_together(driver, order):
+    patches = ["convert-sat-nan", "convert-wide-sat-nan"][::order]
+    source = kernel("w[0] = convert_uint_sat(as_float(w[0])); w[1] = convert_long2_sat((float2)(as_float(w[1]))).y;")
+    outcome = run_kernel(driver, source, np.full(2, 0x7FC00000, np.int32), mended=forced(*patches), options="-Werror")
+    assert (list(outcome.values), outcome.patches) == ([0, 0], set(patches))
+
+
 def test_a_source_that_cannot_use_a_prelude_does_not_get_it(run_marked, tmp_path):
     source = """// hadd(1, 2) \\
         hadd
