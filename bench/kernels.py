@@ -129,7 +129,8 @@ def each_fix() -> None:
 
 def openmm() -> None:
     python = [PREFIXES / "openmm/bin/python", ROOT / "bench/openmm_steps.py"]
-    bare, mended = (Program([SPVMEND, "run", *flags, "--", *python], POCL_7.env) for flags in (BARE, []))
+    bare = Program([SPVMEND, "run", *BARE, "--", *python], POCL_7.env)
+    mended = Program([SPVMEND, "run", "--", *python], POCL_7.env)
     result = compare(bare, mended, PAIRS, TURNS)
     row = POCL_7, f"{1e9 / median(result.times):.1f}", result.cost, result.spread
     print_table(["Driver", "Steps a second, bare", "Cost of the default fixes", "Spread"], [row])

@@ -47,7 +47,7 @@ bool publish_variable(struct span assignment, bool replace)
             return false;
         }
         char **array = (char **)(block + 1);
-        if (count)
+        if (old)
             memcpy(array, old, count * sizeof(char *));
         array[index] = memcpy(array + count + 2, assignment.start, assignment.length);
 
