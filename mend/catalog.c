@@ -1,6 +1,6 @@
 #include "mend/catalog.h"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
 bool find_data_file(const struct folders *folders, const char *subfolder, struct span name,
                     const char *ending, struct text *path)
@@ -11,8 +11,9 @@ bool find_data_file(const struct folders *folders, const char *subfolder, struct
             text_truncate(path, 0);
             text_printf(path, "%s/%s%s%.*s%s", folders->items[i], places[j] ? places[j] : "",
                         places[j] ? "/" : "", SPAN_ARGS(name), ending);
-            /* Out of memory counts as found, so that the caller reports it. */
-            if (path->failed || access(path->data, F_OK) == 0)
+            /* Out of memory counts as found, so that the caller reports it. In a setuid program, access()
+             * would ask with other rights than open(). */
+            if (path->failed || stat(path->data, &(struct stat){0}) == 0)
                 return true;
         }
     }

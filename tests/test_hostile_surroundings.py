@@ -8,7 +8,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import LIB, POCL_3, TEST_PROGRAMS, read_log, run
+from harness import BUILD, POCL_3, TEST_PROGRAMS, read_log, run
 from hosts import OPENCL_SOURCE, SOURCE, VULKAN, host_command, layer_env, run_host
 from hosts import visible_quirk as visible_quirk
 
@@ -148,7 +148,8 @@ def test_setuid_program_ignores_our_variables_and_the_users_files(through, confi
     (tmp_path / "bin").chmod(0o711)
     program = tmp_path / "bin/program"
     shutil.copy(TEST_PROGRAMS / "safety-setuid", program)
-    command = ["./program", LIB / "libspvmend-opencl-layer.so", SOURCE]
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / "prefix")
+    command = ["./program", *tmp_path.glob("prefix/**/libspvmend-opencl-layer.so"), SOURCE]
     written.mkdir()
     try:
         program.chmod(0o4755)
