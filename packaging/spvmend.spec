@@ -87,6 +87,7 @@ fi
 * Fri Dec 25 2026 The spvmend developers <developers@spvmend.invalid> - 0.2.0-1
 - Mend PoCL 7's repeated loads from global memory in SPIR-V, and the rounding
   of a constant NaN in a float2.
+- Build the original source when Intel's CPU runtime refuses a fix.
 - Make the default fixes for PoCL and NVIDIA cheaper.
 - Read data format 2. Files in format 1 need no change.
 
