@@ -31,16 +31,3 @@ INTEL_CPU = Driver("intel-cpu", "opencl", PREFIXES / "intel/etc/OpenCL/vendors/i
 LAVAPIPE_22 = Driver("lavapipe-22.3", "vulkan", Path("/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"))
 LAVAPIPE_26 = Driver("lavapipe-26.2", "vulkan", PREFIXES / "lavapipe/share/vulkan/icd.d/lvp_icd.x86_64.json")
 DRIVERS = [POCL_3, RUSTICL, POCL_7, INTEL_CPU, LAVAPIPE_22, LAVAPIPE_26]
-
-# Only on a machine with such a card.
-NVIDIA_VULKAN = Driver(
-    "nvidia-vulkan",
-    "vulkan",
-    Path(os.environ.get("SPVMEND_TEST_NVIDIA_VULKAN", "/usr/share/vulkan/icd.d/nvidia_icd.json")),
-)
-NVIDIA_OPENCL = Driver(
-    "nvidia-opencl",
-    "opencl",
-    Path(os.environ.get("SPVMEND_TEST_NVIDIA_OPENCL", "/etc/OpenCL/vendors/nvidia.icd")),
-    takes_spirv=False,
-)

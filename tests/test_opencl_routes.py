@@ -84,10 +84,9 @@ def test_intel_takes_the_mended_code_by_every_route():
 
 @each_loader
 def test_extension_address_without_a_platform(loader):
-    env = loader.env
     below = TEST_PROGRAMS / "libroutes-khr-layer.so"
-    assert run_client("il_khr", env=env | {"OPENCL_LAYERS": below}).seen["il_khr"]["values"] == WRONG_ORDER
-    seen = run_client("il_khr", env=env | {"OPENCL_LAYERS": f"{below}:{LAYER}"}).seen["il_khr"]
+    assert run_client("il_khr", env=loader.env | {"OPENCL_LAYERS": below}).seen["il_khr"]["values"] == WRONG_ORDER
+    seen = run_client("il_khr", env=loader.env | {"OPENCL_LAYERS": f"{below}:{LAYER}"}).seen["il_khr"]
     assert seen["values"] == RIGHT_ORDER and seen["same_il"]
 
 

@@ -5,10 +5,15 @@
 The checks require right results under spvmend, and print what was wrong without it.
 """
 
-import drivers
+import os
+from pathlib import Path
+
 from harness import Driver
 
-VULKAN, OPENCL = (Driver(**vars(each)) for each in (drivers.NVIDIA_VULKAN, drivers.NVIDIA_OPENCL))
+VULKAN_MANIFEST = os.environ.get("SPVMEND_TEST_NVIDIA_VULKAN", "/usr/share/vulkan/icd.d/nvidia_icd.json")
+OPENCL_MANIFEST = os.environ.get("SPVMEND_TEST_NVIDIA_OPENCL", "/etc/OpenCL/vendors/nvidia.icd")
+VULKAN = Driver("nvidia-vulkan", "vulkan", Path(VULKAN_MANIFEST))
+OPENCL = Driver("nvidia-opencl", "opencl", Path(OPENCL_MANIFEST), takes_spirv=False)
 
 
 def require_mended(bare, mended):
