@@ -1,1 +1,1 @@
-../tests/corpus.py
+../tests/support/corpus.py

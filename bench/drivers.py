@@ -1,1 +1,1 @@
-../tests/drivers.py
+../tests/support/drivers.py

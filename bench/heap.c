@@ -1,6 +1,6 @@
 /* Stands in for glibc's allocator throughout the process, to find the most that the layer holds at once. */
-#include "base/macros.h"
 #include "bench/modules.h"
+#include "engine/base/macros.h"
 
 #include <malloc.h>
 

@@ -1,5 +1,5 @@
 #include "bench/clock.h"
-#include "opencl/api.h"
+#include "icd_layer/hooks/api.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
 __typeof__(clEnqueueNDRangeKernel) __real_clEnqueueNDRangeKernel, __wrap_clEnqueueNDRangeKernel;

@@ -5,9 +5,9 @@
  * pack, so that a module is as far from the processor's caches as when a program first hands it over. */
 #include "bench/modules.h"
 
-#include "base/file.h"
-#include "base/list.h"
 #include "bench/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/list.h"
 
 #include <string.h>
 

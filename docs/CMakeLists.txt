@@ -1,4 +1,4 @@
-set(completion "${PROJECT_SOURCE_DIR}/completion")
+set(completion "${PROJECT_SOURCE_DIR}/cli/completion")
 file(GLOB pages CONFIGURE_DEPENDS *.md)
 install(FILES spvmend.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT programs)
 install(FILES spvmend-quirks.5 DESTINATION "${CMAKE_INSTALL_MANDIR}/man5" COMPONENT programs)

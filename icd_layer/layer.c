@@ -1,6 +1,6 @@
 /* The entry points of the OpenCL loader layer. */
-#include "core/events.h"
-#include "opencl/hooks.h"
+#include "engine/core/events.h"
+#include "icd_layer/hooks/hooks.h"
 
 #include <dlfcn.h>
 #include <string.h>

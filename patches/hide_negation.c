@@ -4,8 +4,8 @@
  *
  * The 1 comes from the number of dimensions, which is free to hoist out of a loop. A volatile 1, as a rule
  * would make it, doubles the time of a loop that negates. */
+#include "engine/spirv/builtins.h"
 #include "patches/pass.h"
-#include "spirv/builtins.h"
 
 #include <spirv/unified1/OpenCL.std.h>
 

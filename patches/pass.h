@@ -2,9 +2,9 @@
  * that the patch "some-name". */
 #pragma once
 
-#include "spirv/flow.h"
-#include "spirv/preamble.h"
-#include "spirv/types.h"
+#include "engine/spirv/flow.h"
+#include "engine/spirv/preamble.h"
+#include "engine/spirv/types.h"
 
 struct pass {
     const char *summary;

@@ -7,9 +7,9 @@
  *     } while (++turn < subgroup size);
  *
  * Nothing in it needs the other lanes, so it is safe in any control flow. */
+#include "engine/spirv/builtins.h"
+#include "engine/spirv/pieces.h"
 #include "patches/pass.h"
-#include "spirv/builtins.h"
-#include "spirv/pieces.h"
 
 struct splitter {
     struct spv_builder *b;

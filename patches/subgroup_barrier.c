@@ -1,6 +1,6 @@
 /* Some drivers let a shuffle read a lane that has not reached it yet. A barrier lines the lanes up. */
+#include "engine/spirv/uniformity.h"
 #include "patches/pass.h"
-#include "spirv/uniformity.h"
 
 static bool is_barrier(struct spv_builder *b, struct spv_inst inst)
 {

@@ -1,7 +1,8 @@
 # The tests' own programs and libraries all land in the build tree's tests folder.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB_RECURSE lists CONFIGURE_DEPENDS CMakeLists.txt)
+list(REMOVE_ITEM lists "${CMAKE_CURRENT_LIST_FILE}")
 foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory("${folder}")

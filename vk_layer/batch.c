@@ -1,7 +1,7 @@
 #include "vk_layer/batch.h"
 
-#include "core/events.h"
-#include "core/process.h"
+#include "engine/core/events.h"
+#include "engine/core/process.h"
 #include "vk_layer/hooks.h"
 
 #include <string.h>

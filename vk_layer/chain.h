@@ -1,7 +1,7 @@
 /* pNext chains. They are the program's, may lie in read-only memory, and are never written to. */
 #pragma once
 
-#include "base/arena.h"
+#include "engine/base/arena.h"
 #include "vk_layer/api.h"
 
 const void *chain_find(const void *chain, uint32_t type);

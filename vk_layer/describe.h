@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quirks/device.h"
+#include "engine/quirks/device.h"
 
 #include <vulkan/vulkan.h>
 

@@ -1,6 +1,6 @@
 #include "vk_layer/edit.h"
 
-#include "core/events.h"
+#include "engine/core/events.h"
 
 static void add_words(struct text *list, const char *words)
 {

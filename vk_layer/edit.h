@@ -1,7 +1,7 @@
 /* Holds all that a changed copy of one create-info points to, for as long as the driver may read it. */
 #pragma once
 
-#include "core/program.h"
+#include "engine/core/program.h"
 #include "vk_layer/records.h"
 
 struct edit {

@@ -1,7 +1,7 @@
 /* The Vulkan layer's place in the loader's chains: instances, devices and the look-up of commands. */
-#include "core/events.h"
-#include "core/process.h"
-#include "core/program.h"
+#include "engine/core/events.h"
+#include "engine/core/process.h"
+#include "engine/core/program.h"
 #include "vk_layer/batch.h"
 #include "vk_layer/hooks.h"
 #include "vk_layer/modules.h"

@@ -1,6 +1,6 @@
 #include "vk_layer/modules.h"
 
-#include "core/process.h"
+#include "engine/core/process.h"
 #include "vk_layer/hooks.h"
 
 #include <search.h>

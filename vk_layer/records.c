@@ -1,6 +1,6 @@
 #include "vk_layer/records.h"
 
-#include "core/process.h"
+#include "engine/core/process.h"
 
 #include <stdatomic.h>
 #include <string.h>

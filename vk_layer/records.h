@@ -1,7 +1,7 @@
 /* What the layer knows of each instance and device. Every function is thread-safe. */
 #pragma once
 
-#include "core/plan.h"
+#include "engine/core/plan.h"
 #include "vk_layer/api.h"
 #include "vk_layer/describe.h"
 

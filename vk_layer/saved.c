@@ -1,6 +1,6 @@
 #include "vk_layer/saved.h"
 
-#include "core/process.h"
+#include "engine/core/process.h"
 #include "vk_layer/chain.h"
 #include "vk_layer/hooks.h"
 #include "vk_layer/stages.h"

@@ -1,6 +1,6 @@
 #include "vk_layer/stages.h"
 
-#include "core/events.h"
+#include "engine/core/events.h"
 #include "vk_layer/chain.h"
 #include "vk_layer/modules.h"
 #include "vk_layer/saved.h"

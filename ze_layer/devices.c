@@ -1,6 +1,6 @@
-#include "core/chipstar.h"
-#include "core/events.h"
-#include "core/process.h"
+#include "engine/core/chipstar.h"
+#include "engine/core/events.h"
+#include "engine/core/process.h"
 #include "ze_layer/hooks.h"
 
 #include <stdio.h>

@@ -2,8 +2,8 @@
  * calling its own exported functions; a hook there sees every caller, even one that uses dlsym. A loader
  * linked with -Bsymbolic-functions, as Ubuntu links, hides those calls, and then we hook the program's own.
  */
-#include "core/events.h"
-#include "preload/interpose.h"
+#include "engine/core/events.h"
+#include "engine/core/interpose.h"
 #include "ze_layer/hooks.h"
 
 #include <stdatomic.h>

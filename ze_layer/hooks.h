@@ -1,7 +1,7 @@
 /* The Level Zero calls that spvmend steps into. */
 #pragma once
 
-#include "core/plan.h"
+#include "engine/core/plan.h"
 
 #include <level_zero/ze_ddi.h>
 

@@ -1,6 +1,6 @@
 /* zeModuleCreate takes one module, or several to link. The driver gets copies of the program's structures. */
-#include "core/build.h"
-#include "core/events.h"
+#include "engine/core/build.h"
+#include "engine/core/events.h"
 #include "ze_layer/hooks.h"
 
 struct input {

@@ -1,10 +1,10 @@
-#include "base/file.h"
 #include "cli/bisect/blame.h"
 #include "cli/bisect/cure.h"
-#include "cli/choices.h"
-#include "cli/cli.h"
-#include "cli/entries.h"
-#include "cli/scratch.h"
+#include "cli/common/cli.h"
+#include "cli/common/scratch.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/entries.h"
+#include "engine/base/file.h"
 
 #include <errno.h>
 #include <stdio.h>

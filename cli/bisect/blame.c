@@ -1,9 +1,9 @@
 #include "cli/bisect/blame.h"
 
 #include "cli/bisect/search.h"
-#include "cli/choices.h"
-#include "cli/cli.h"
-#include "cli/entries.h"
+#include "cli/common/cli.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/entries.h"
 
 #include <string.h>
 

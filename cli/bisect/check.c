@@ -1,8 +1,8 @@
 #include "cli/bisect/check.h"
 
-#include "cli/choices.h"
-#include "cli/cli.h"
-#include "cli/scratch.h"
+#include "cli/common/cli.h"
+#include "cli/common/scratch.h"
+#include "cli/fixes/choices.h"
 
 #include <stdio.h>
 

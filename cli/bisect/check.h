@@ -1,8 +1,8 @@
 /* The user's check, and all that its runs have shown of its code. */
 #pragma once
 
-#include "cli/child.h"
-#include "cli/journal.h"
+#include "cli/process/child.h"
+#include "cli/process/journal.h"
 
 struct check {
     char *const *command;

@@ -1,8 +1,8 @@
 #include "cli/bisect/cure.h"
 
 #include "cli/bisect/search.h"
-#include "cli/cli.h"
-#include "cli/entries.h"
+#include "cli/common/cli.h"
+#include "cli/fixes/entries.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "cli/bisect/fixes.h"
 
-#include "cli/choices.h"
-#include "cli/cli.h"
-#include "cli/entries.h"
-#include "cli/standing.h"
+#include "cli/common/cli.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/entries.h"
+#include "cli/fixes/standing.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "cli/bisect/programs.h"
 
-#include "base/file.h"
-#include "cli/cli.h"
-#include "mend/pipeline.h"
-#include "mend/source.h"
+#include "cli/common/cli.h"
+#include "engine/base/file.h"
+#include "engine/mend/pipeline.h"
+#include "engine/mend/source.h"
 
 #include <string.h>
 

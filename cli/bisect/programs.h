@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/bisect/check.h"
-#include "mend/catalog.h"
-#include "quirks/quirk.h"
+#include "engine/mend/catalog.h"
+#include "engine/quirks/quirk.h"
 
 struct seen_program {
     const char *hash;

@@ -1,6 +1,6 @@
 #include "cli/bisect/search.h"
 
-#include "cli/cli.h"
+#include "cli/common/cli.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "cli/choices.h"
+#include "cli/common/json.h"
 #include "cli/doctor/findings.h"
-#include "cli/json.h"
-#include "cli/standing.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/standing.h"
 
 static void add_databases(struct text *json)
 {

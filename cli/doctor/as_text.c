@@ -1,7 +1,7 @@
-#include "cli/choices.h"
-#include "cli/cli.h"
+#include "cli/common/cli.h"
 #include "cli/doctor/findings.h"
-#include "cli/standing.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/standing.h"
 
 #include <stdio.h>
 

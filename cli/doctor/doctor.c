@@ -1,6 +1,6 @@
-#include "cli/choices.h"
-#include "cli/cli.h"
+#include "cli/common/cli.h"
 #include "cli/doctor/findings.h"
+#include "cli/fixes/choices.h"
 
 static int doctor_main(int argc, char **argv)
 {

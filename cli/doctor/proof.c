@@ -1,9 +1,9 @@
 #include "cli/doctor/proof.h"
 
-#include "base/file.h"
-#include "cli/cli.h"
+#include "cli/common/cli.h"
+#include "cli/common/scratch.h"
 #include "cli/probe/trials.h"
-#include "cli/scratch.h"
+#include "engine/base/file.h"
 
 #include <inttypes.h>
 #include <string.h>

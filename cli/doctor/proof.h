@@ -2,7 +2,7 @@
  * writes 2. */
 #pragma once
 
-#include "cli/devices.h"
+#include "cli/process/devices.h"
 
 struct proof {
     const char *entrance; /* "layer" or "preload", whichever worked; NULL if neither did */

@@ -1,11 +1,11 @@
 #include "cli/doctor/watch.h"
 
-#include "base/file.h"
-#include "cli/choices.h"
-#include "cli/cli.h"
-#include "cli/foreground.h"
-#include "cli/listing.h"
-#include "cli/scratch.h"
+#include "cli/common/cli.h"
+#include "cli/common/listing.h"
+#include "cli/common/scratch.h"
+#include "cli/fixes/choices.h"
+#include "cli/process/foreground.h"
+#include "engine/base/file.h"
 
 #include <stdio.h>
 #include <string.h>

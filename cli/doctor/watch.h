@@ -1,8 +1,8 @@
 /* Runs the user's command, and sees what it loads and whether its code reaches us. */
 #pragma once
 
-#include "cli/child.h"
-#include "cli/journal.h"
+#include "cli/process/child.h"
+#include "cli/process/journal.h"
 
 struct watch {
     int status;                                      /* as a shell gives it */

@@ -1,9 +1,9 @@
-#include "base/file.h"
-#include "cli/choices.h"
-#include "cli/cli.h"
-#include "cli/json.h"
+#include "cli/common/cli.h"
+#include "cli/common/json.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/standing.h"
 #include "cli/probe/save.h"
-#include "cli/standing.h"
+#include "engine/base/file.h"
 
 #include <stdio.h>
 #include <string.h>

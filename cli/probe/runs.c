@@ -3,12 +3,12 @@
  * fix. */
 #include "cli/probe/runs.h"
 
-#include "base/file.h"
-#include "cli/choices.h"
-#include "cli/cli.h"
-#include "cli/journal.h"
-#include "cli/scratch.h"
-#include "cli/standing.h"
+#include "cli/common/cli.h"
+#include "cli/common/scratch.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/standing.h"
+#include "cli/process/journal.h"
+#include "engine/base/file.h"
 
 #include <string.h>
 #include <sys/wait.h>

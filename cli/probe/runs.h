@@ -1,8 +1,8 @@
 /* Runs probes in child processes. A run that crashes or hangs costs no other. */
 #pragma once
 
-#include "cli/devices.h"
-#include "probing/probe.h"
+#include "cli/probe_file/probe.h"
+#include "cli/process/devices.h"
 
 struct run {
     const struct found_device *found;

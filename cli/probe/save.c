@@ -1,11 +1,11 @@
 #include "cli/probe/save.h"
 
-#include "base/file.h"
-#include "cli/choices.h"
-#include "cli/cli.h"
-#include "cli/entries.h"
-#include "cli/standing.h"
-#include "core/locations.h"
+#include "cli/common/cli.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/entries.h"
+#include "cli/fixes/standing.h"
+#include "engine/base/file.h"
+#include "engine/core/locations.h"
 
 #include <errno.h>
 #include <string.h>

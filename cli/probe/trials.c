@@ -1,10 +1,10 @@
 #include "cli/probe/trials.h"
 
-#include "cli/choices.h"
-#include "cli/cli.h"
-#include "cli/journal.h"
-#include "cli/standing.h"
-#include "runner/runner.h"
+#include "cli/common/cli.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/standing.h"
+#include "cli/process/journal.h"
+#include "cli/runner/runner.h"
 
 #include <string.h>
 #include <sys/wait.h>

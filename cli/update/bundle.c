@@ -1,9 +1,9 @@
 #include "cli/update/bundle.h"
 
-#include "base/file.h"
-#include "cli/cli.h"
+#include "cli/common/cli.h"
 #include "cli/update/tarball.h"
-#include "core/locations.h"
+#include "engine/base/file.h"
+#include "engine/core/locations.h"
 
 #include <dirent.h>
 #include <errno.h>

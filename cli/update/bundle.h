@@ -1,7 +1,7 @@
 /* A data bundle in memory: quirks.db, and the rules, preludes and probes that go with it. */
 #pragma once
 
-#include "base/list.h"
+#include "engine/base/list.h"
 
 struct bundle_file {
     const char *name; /* a plain name, which may be in patches/ or probes/ */

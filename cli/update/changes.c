@@ -1,8 +1,8 @@
 #include "cli/update/changes.h"
 
-#include "cli/cli.h"
-#include "cli/devices.h"
-#include "core/plan.h"
+#include "cli/common/cli.h"
+#include "cli/process/devices.h"
+#include "engine/core/plan.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "cli/update/tarball.h"
 
-#include "base/file.h"
-#include "cli/cli.h"
-#include "core/locations.h"
+#include "cli/common/cli.h"
+#include "engine/base/file.h"
+#include "engine/core/locations.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -1,9 +1,9 @@
-#include "cli/checker.h"
-#include "cli/cli.h"
+#include "cli/common/cli.h"
+#include "cli/fixes/checker.h"
 #include "cli/update/changes.h"
 #include "cli/update/store.h"
-#include "core/library.h"
-#include "core/locations.h"
+#include "engine/core/library.h"
+#include "engine/core/locations.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-# tests/test_fuzz.py makes a build of its own, with SPVMEND_FUZZ. Other builds only compile the targets.
+# tests/fuzz/test_fuzz.py makes a build of its own, with SPVMEND_FUZZ. Other builds only compile the targets.
 add_library(fuzz_common OBJECT fuzz.c)
 target_link_libraries(fuzz_common PUBLIC spvmend_probing)
 foreach(name IN ITEMS database module probes rules)

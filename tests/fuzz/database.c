@@ -1,5 +1,5 @@
 /* Reads a database, matches its entries, and requires that an entry survives being written and read again. */
-#include "core/plan.h"
+#include "engine/core/plan.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

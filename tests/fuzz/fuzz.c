@@ -1,6 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "base/file.h"
+#include "engine/base/file.h"
 
 #include <glob.h>
 #include <string.h>

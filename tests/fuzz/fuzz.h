@@ -1,7 +1,7 @@
 /* What the libFuzzer targets share. */
 #pragma once
 
-#include "mend/pipeline.h"
+#include "engine/mend/pipeline.h"
 #include "tests/safety/require.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);

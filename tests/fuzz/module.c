@@ -1,6 +1,6 @@
 /* Reads a module, and rewrites it with all patches together and with one alone. */
-#include "base/file.h"
-#include "quirks/quirk.h"
+#include "engine/base/file.h"
+#include "engine/quirks/quirk.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Reads a probe, as source and as SPIR-V text, and compares and prints its values. */
-#include "probing/probe.h"
+#include "cli/probe_file/probe.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

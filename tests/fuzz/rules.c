@@ -1,5 +1,5 @@
 /* Takes the input as a rule file, which is checked and applied; as a prelude; and as a program's source. */
-#include "mend/source.h"
+#include "engine/mend/source.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 /* safety-corpus PATCHES FOLDER MODULE...: rewrites each module with each patch alone, and with all together,
  * and requires that a second rewrite changes nothing. Distinct outputs go to FOLDER. For each rewrite that
  * changed or left something it prints a line: module, patch, output and problem, with tabs between. */
-#include "base/file.h"
-#include "core/library.h"
-#include "mend/pipeline.h"
+#include "engine/base/file.h"
+#include "engine/core/library.h"
+#include "engine/mend/pipeline.h"
 #include "tests/safety/require.h"
 
 #include <inttypes.h>

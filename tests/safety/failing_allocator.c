@@ -1,6 +1,6 @@
 /* A preload that fails the allocations of spvmend's libraries from number FAIL_FIRST to number FAIL_LAST. The
  * program's, the loader's and the driver's own allocations never fail. */
-#include "base/macros.h"
+#include "engine/base/macros.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

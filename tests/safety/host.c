@@ -1,8 +1,8 @@
 /* A program that uses a driver hard: safety-API SCENARIO COUNT CODE. It prints how many programs it made. */
 #include "tests/safety/host.h"
 
-#include "base/file.h"
-#include "spirv/module.h"
+#include "engine/base/file.h"
+#include "engine/spirv/module.h"
 
 #include <malloc.h>
 #include <pthread.h>

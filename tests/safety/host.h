@@ -1,7 +1,7 @@
 /* What host.c needs from an API. */
 #pragma once
 
-#include "base/words.h"
+#include "engine/base/words.h"
 #include "tests/safety/require.h"
 
 /* An OpenCL or Level Zero context, or a Vulkan instance and device. */

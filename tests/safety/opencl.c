@@ -1,5 +1,5 @@
-#include "opencl/api.h"
-#include "spirv/module.h"
+#include "engine/spirv/module.h"
+#include "icd_layer/hooks/api.h"
 #include "tests/safety/host.h"
 
 struct session {

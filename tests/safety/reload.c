@@ -1,6 +1,6 @@
 /* safety-reload LOADER COUNT SOURCE: loads an OpenCL loader, creates a program and unloads the loader, COUNT
  * times. It prints how often the loader really left the process. */
-#include "opencl/api.h"
+#include "icd_layer/hooks/api.h"
 #include "tests/safety/require.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 /* safety-setuid LAYER SOURCE prints AT_SECURE, and then the source that the driver got through the layer.
  * Loaders may ignore OPENCL_LAYERS in a setuid program, so it stacks the layer on the driver itself. */
-#include "opencl/api.h"
+#include "icd_layer/hooks/api.h"
 #include "tests/safety/require.h"
 
 #include <dlfcn.h>

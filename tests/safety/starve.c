@@ -1,9 +1,9 @@
 /* safety-starve PATCHES MODULE...: fails each allocation of each patch's loading, and of its work on each
  * module, in turn. With no driver in the way this can reach every patch, under AddressSanitizer. It prints
  * the number of trials. */
-#include "base/file.h"
-#include "core/library.h"
-#include "mend/pipeline.h"
+#include "engine/base/file.h"
+#include "engine/core/library.h"
+#include "engine/mend/pipeline.h"
 #include "tests/safety/require.h"
 
 #include <errno.h>

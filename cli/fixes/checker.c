@@ -1,0 +1,84 @@
+#include "cli/fixes/checker.h"
+
+#include "cli/common/cli.h"
+#include "cli/common/listing.h"
+#include "cli/probe_file/probe.h"
+#include "engine/base/file.h"
+#include "engine/quirks/database.h"
+
+#include <sys/stat.h>
+
+static bool exists(void *folders, enum key key, struct span name)
+{
+    if (key == KEY_PATCH)
+        return patch_exists(folders, name);
+    struct arena arena = {0};
+    struct probe_paths paths = {0};
+    probe_find_files(&arena, folders, name, &paths);
+    bool is_found = paths.count;
+    list_free(paths);
+    arena_free(&arena);
+    return is_found;
+}
+
+static void check_database(const char *path, const struct folders *known, struct reporter *reporter)
+{
+    AUTO_TEXT struct text own = {0};
+    add_folder_of(&own, path);
+    struct folders folders = {0};
+    list_for_each (folder, *known)
+        need_memory(list_push(folders, *folder));
+    need_memory(list_push(folders, text_string(&own)));
+
+    struct database database = {0};
+    database_read(&database, path,
+                  &(struct database_reader){
+                      .reporter = reporter, .reports_all = true, .exists = exists, .context = &folders});
+    database_free(&database);
+    list_free(folders);
+}
+
+static void check_code(const char *path, struct reporter *reporter)
+{
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_TEXT struct text content = {0};
+    if (!read_data_file(path, &content, reporter))
+        return;
+    if (has_suffix(path, ".rule")) {
+        const struct rule_set *rules = rules_parse(&arena, path, content.data, reporter);
+        if (rules)
+            rules_check(rules, reporter);
+    } else if (is_probe_file(path)) {
+        probe_parse(&arena, path, content.data, reporter);
+    } else {
+        prelude_parse(&arena, path, content.data, reporter);
+    }
+}
+
+static bool is_code(const char *path)
+{
+    return has_suffix(path, ".rule") || has_suffix(path, ".cl") || has_suffix(path, ".spvasm");
+}
+
+static void check_folder(const char *path, const struct folders *folders, struct reporter *reporter)
+{
+    struct strings files = list_files(path, "{,patches/,probes/}*");
+    list_for_each (file, files) {
+        if (has_suffix(*file, ".db"))
+            check_database(*file, folders, reporter);
+        else if (is_code(*file))
+            check_code(*file, reporter);
+    }
+    list_free(files);
+}
+
+void check_path(const char *path, const struct folders *folders, struct reporter *reporter)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        check_folder(path, folders, reporter);
+    else if (is_code(path))
+        check_code(path, reporter);
+    else
+        check_database(path, folders, reporter);
+}

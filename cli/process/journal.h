@@ -1,0 +1,28 @@
+/* What the layers told us about a program that we started. */
+#pragma once
+
+#include "engine/base/record.h"
+#include "engine/quirks/device.h"
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `event` is a name being declared
+#define for_each_event(event, journal, kind)                                          \
+    for (size_t event##_offset = 0, event##_once = 1; event##_once; event##_once = 0) \
+        for (const char *event; (event = next_event((journal), &event##_offset, (kind)));)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* Appends the file's events to `journal`. */
+void journal_read(const char *path, struct text *journal);
+const char *next_event(const struct text *journal, size_t *offset, const char *kind);
+size_t count_events(const struct text *journal, const char *kind);
+/* Adds, once each, the words in this field of such events. */
+void add_event_words(const struct text *journal, const char *kind, const char *field, struct text *words);
+/* Adds the "quirks" or "patches" that changed code or build options. */
+void add_applied(const struct text *journal, const char *field, struct text *words);
+
+struct device_list {
+    struct device *items;
+    size_t count, capacity;
+};
+
+/* Adds each device that the program used, once. */
+void add_journal_devices(const struct text *journal, struct device_list *devices);

@@ -1,0 +1,181 @@
+#include "cli/common/cli.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/standing.h"
+#include "cli/probe/trials.h"
+#include "engine/base/file.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+/* Text for a paragraph or a table's cell. Besides Markdown's own marks, trackers act on '#', '@' and '!'. */
+static const char *plain(const char *text)
+{
+    AUTO_TEXT struct text escaped = {0};
+    for (const char *c = text; *c; c++)
+        text_printf(&escaped, strchr("\\`*_[]<>|#@!~&$", *c) ? "\\%c" : "%c",
+                    (unsigned char)*c < ' ' ? ' ' : *c);
+    return keep(&escaped).start;
+}
+
+static void print_code(const char *language, const char *code)
+{
+    AUTO_TEXT struct text fence = {0};
+    text_add(&fence, "```");
+    while (!fence.failed && strstr(code, fence.data))
+        text_add(&fence, "`");
+    printf("%s%s\n%s%s%s\n\n", text_string(&fence), language, code, has_suffix(code, "\n") ? "" : "\n",
+           text_string(&fence));
+}
+
+static void print_device(const struct device *device, const struct utsname *system)
+{
+    printf("## %s\n\n| | |\n| --- | --- |\n", plain(device_title(device)));
+    printf("| Platform | %s |\n", plain(device->platform));
+    printf("| Driver version | %s |\n", plain(device->version_text));
+    printf("| Vendor and device id | 0x%04x, 0x%04x |\n", device->vendor_id, device->device_id);
+    printf("| System | %s |\n\n",
+           plain(format("%s %s %s", system->sysname, system->release, system->machine)));
+}
+
+static bool is_listed(const struct row *row)
+{
+    return is_wrong_when_bare(row) || row->verdict == VERDICT_BROKEN_BY_FIX;
+}
+
+static void print_verdicts(const struct rows *rows, const struct found_device *found)
+{
+    size_t counts[VERDICT_COUNT] = {0}, listed = 0;
+    list_for_each (row, *rows) {
+        counts[row->verdict] += row->found == found;
+        if (row->found != found || !is_listed(row))
+            continue;
+        if (!listed++)
+            puts("| Probe | Fault | Workaround | Verdict |\n| --- | --- | --- | --- |");
+        printf("| %s | %s | %s | %s |\n", plain(base_name(row->probe->path)),
+               plain(*row->probe->summary ? row->probe->summary : value_or_empty(row->quirk, KEY_SUMMARY)),
+               plain(describe_effects(row->quirk)), verdict_name(row->verdict));
+    }
+    printf("%sProbes:", listed ? "\n" : "");
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        printf("%s %zu %s", verdict ? "," : "", counts[verdict], verdict_name(verdict));
+    puts(".\n");
+}
+
+/* A fix that is not on by default may be for something that the specification allows, which is no bug. */
+static bool is_better_example(const struct row *row, const struct row *best)
+{
+    if (best && quirk_is_on_by_default(row->quirk) != quirk_is_on_by_default(best->quirk))
+        return quirk_is_on_by_default(row->quirk);
+    return !best || strlen(row->probe->text) < strlen(best->probe->text);
+}
+
+static void print_example(const struct row *row)
+{
+    const struct probe *probe = row->probe;
+    AUTO_TEXT struct text input = {0};
+    values_add_text(&probe->input, probe->input.bytes, &input);
+    printf("### Smallest failing probe: %s\n\n", plain(base_name(probe->path)));
+    if (probe->api == API_VULKAN)
+        printf("Dispatch one group, with the input in a storage buffer at binding 0.");
+    else
+        printf("Run kernel `k` as one group of %u work-item%s, on a buffer that holds the input.",
+               probe->items, plural(probe->items));
+    if (*probe->options)
+        printf(" Build it with %s.", plain(probe->options));
+    puts(" The results are the buffer's first values, from the driver alone.\n");
+    print_code("", format("input: %s\nright: %s\nwrong: %s", text_string(&input), right_values(probe),
+                          outcome_of(probe, row->bare)));
+    print_code(probe->route == ROUTE_SOURCE ? "c" : "", probe->text);
+    if (row->quirk->values[KEY_LINK])
+        printf("Related: %s\n\n", plain(row->quirk->values[KEY_LINK]));
+}
+
+static void print_findings(const struct rows *rows, const struct found_device *found)
+{
+    const struct row *best = NULL;
+    list_for_each (row, *rows)
+        if (row->found == found && is_wrong_when_bare(row) && is_better_example(row, best))
+            best = row;
+    print_verdicts(rows, found);
+    if (best)
+        print_example(best);
+    else
+        puts("No probe failed on this device.\n");
+}
+
+static const char *read_included(const char *path)
+{
+    AUTO_TEXT struct text content = {0};
+    struct reporter reporter = stderr_reporter();
+    if (!read_data_file(path, &content, &reporter))
+        exit(STATUS_FAILED);
+    return keep(&content).start;
+}
+
+static int report_main(int argc, char **argv)
+{
+    static const struct option OPTIONS[] = {
+        {"device", required_argument, NULL, 'd'},  {"include", required_argument, NULL, 'i'},
+        {"own-probes", no_argument, NULL, 'o'},    {"host", no_argument, NULL, 'H'},
+        {"timeout", required_argument, NULL, 't'}, {0},
+    };
+    struct trial_choice choice = {.only_shipped = true, .time_limit = DEFAULT_PROBE_TIME_LIMIT};
+    struct strings included = {0}; /* a name, then its text */
+    bool names_host = false;
+    for (int option; (option = next_option(argc, argv, "", OPTIONS)) != -1;) {
+        if (option == 'd')
+            choice.device = optarg;
+        else if (option == 'i')
+            strings_add(&included, base_name(optarg), read_included(optarg), NULL);
+        else if (option == 'o')
+            choice.only_shipped = false;
+        else if (option == 't')
+            choice.time_limit = count_option("--timeout", optarg);
+        else
+            names_host = true;
+    }
+    check_choices();
+    show_library_errors();
+    choice.names = take_probe_names(argv + optind);
+    warn_of_loader_problems();
+    struct rows rows = run_trials(&choice);
+
+    struct utsname system = {0};
+    uname(&system);
+    const struct database *database = &user_library()->database;
+    printf("# Wrong results from a compute driver\n\nMeasured by spvmend " SPVMEND_VERSION
+           ", database %u%s%s. "
+           "A probe is a tiny program whose right result is known. \"fixed\" means that the driver got it "
+           "wrong, "
+           "and right with the workaround.\n\n",
+           database->files.count ? database->files.items[0].serial : 0, names_host ? ", on " : "",
+           names_host ? plain(system.nodename) : "");
+    list_for_each (found, this_machine()->devices) {
+        if (is_chosen_device(&choice, &found->device)) {
+            print_device(&found->device, &system);
+            print_findings(&rows, found);
+        }
+    }
+    if (!this_machine()->devices.count)
+        puts("No OpenCL or Vulkan device was found.\n");
+    for (size_t i = 0; i < included.count; i += 2) {
+        printf("## %s\n\n", plain(included.items[i]));
+        print_code("", included.items[i + 1]);
+    }
+    list_free(included);
+    return 0;
+}
+
+const struct command command_report = {
+    .name = "report",
+    .summary = "Write a bug report for a driver's makers, in Markdown",
+    .usage = "[OPTION]... [QUIRK|PROBE]...",
+    .help = "  --device TEXT     only devices with this in their name, API or driver\n"
+            "  --timeout SECONDS the limit for each run (60)\n"
+            "  --include FILE    add a text file of yours, such as a kernel or the drop-in from bisect\n"
+            "  --own-probes      run and quote your own probes too\n"
+            "  --host            name this host\n\n"
+            "Without the last three, the report holds none of your code, paths or host name.\n",
+    .main = report_main,
+};

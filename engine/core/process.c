@@ -1,0 +1,113 @@
+#include "engine/core/process.h"
+
+#include "engine/base/shortage.h"
+#include "engine/core/events.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int holders_cancel_state;
+static pthread_once_t started = PTHREAD_ONCE_INIT;
+
+/* The entrances are linked so that they are never unloaded, and none of this is freed. */
+static struct arena settings_arena;
+static struct settings settings;
+static struct library library;
+static LIST(const struct plan *) plans;
+
+/* Files are read under the lock, and a thread that was cancelled there would never give it back. */
+static void take_lock(void)
+{
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    pthread_mutex_lock(&lock);
+    holders_cancel_state = state;
+}
+
+void process_unlock(void)
+{
+    int state = holders_cancel_state;
+    pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(state, NULL);
+}
+
+static void start(void)
+{
+    pthread_atfork(take_lock, process_unlock, process_unlock);
+    settings_read(&settings, &settings_arena);
+}
+
+const struct settings *process_settings(void)
+{
+    pthread_once(&started, start);
+    return &settings;
+}
+
+void process_lock(void)
+{
+    pthread_once(&started, start);
+    take_lock();
+}
+
+static void warn_of_data(void *context, const char *message)
+{
+    (void)context;
+    warn("%s (skipped)", message);
+}
+
+static void log_plan(const struct plan *plan)
+{
+    AUTO_TEXT struct text event = {0}, quirks = {0}, patches = {0};
+    if (!event_start(&event, "device"))
+        return;
+    for (size_t i = 0; i < plan->step_count; i++)
+        step_add_names(&plan->steps[i], &quirks, &patches);
+    device_to_record(&plan->device, &event);
+    record_add_words(&event, "quirks", text_string(&quirks));
+    record_add_words(&event, "patches", text_string(&patches));
+    record_add(&event, "spvmend", SPVMEND_VERSION);
+    record_add_number(&event, "serial",
+                      library.database.files.count ? library.database.files.items[0].serial : 0);
+    record_add_hash(&event, "plan", plan->hash);
+    event_send(&event);
+}
+
+/* Half a library could lack the entry that turns a quirk off, so it is dropped, and read again next time. */
+static bool load_library(void)
+{
+    static struct reporter reporter = {.print = warn_of_data};
+    unsigned shortages = shortage_count();
+    library_load(&library, settings.db, &reporter);
+    if (shortage_count() == shortages)
+        return true;
+    library_free(&library);
+    library.reporter = NULL;
+    return false;
+}
+
+static const struct plan *find_or_make_plan(const struct device *device)
+{
+    list_for_each (plan, plans)
+        if (device_equal(&(*plan)->device, device))
+            return *plan;
+
+    /* With the settings incomplete, a quirk that the user turned off could come on. */
+    if (settings_arena.failed || (!library.reporter && !load_library()))
+        return NULL;
+    unsigned shortages = shortage_count();
+    const struct plan *plan = plan_make(&library, &settings, device);
+    if (!plan || shortage_count() != shortages || !list_push(plans, plan))
+        return NULL;
+    log_plan(plan);
+    return plan;
+}
+
+const struct plan *process_plan(const struct device *device)
+{
+    process_lock();
+    const struct plan *plan = find_or_make_plan(device);
+    process_unlock();
+    if (!plan)
+        warn_out_of_memory();
+    return plan;
+}

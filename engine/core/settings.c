@@ -1,0 +1,43 @@
+#include "engine/core/settings.h"
+
+#include "engine/base/file.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+const char *setting(const char *variable)
+{
+    const char *value = secure_getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+static const char *copy_setting(struct arena *arena, const char *variable)
+{
+    const char *value = setting(variable);
+    return value ? arena_strdup(arena, value) : NULL;
+}
+
+void settings_read(struct settings *settings, struct arena *arena)
+{
+    *settings = (struct settings){
+        .patch = copy_setting(arena, "SPVMEND_PATCH"),
+        .enable = copy_setting(arena, "SPVMEND_ENABLE"),
+        .disable = copy_setting(arena, "SPVMEND_DISABLE"),
+        .db = copy_setting(arena, "SPVMEND_DB"),
+        .log = copy_setting(arena, "SPVMEND_LOG"),
+        .dump = copy_setting(arena, "SPVMEND_DUMP"),
+        .override = copy_setting(arena, "SPVMEND_OVERRIDE"),
+        .journal = copy_setting(arena, "SPVMEND_JOURNAL"),
+    };
+
+    /* A program started through a link goes by both names, but the caller cannot rename a setuid program. */
+    const char **name = settings->program_names;
+    if (!getauxval(AT_SECURE))
+        *name++ = arena_strdup(arena, program_invocation_short_name);
+    char executable[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", executable, sizeof(executable) - 1) > 0)
+        *name = arena_strdup(arena, base_name(executable));
+}

@@ -1,0 +1,259 @@
+#include "engine/mend/pipeline.h"
+
+#include "engine/mend/marker.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct pipeline {
+    const struct spv_module *module; /* the input, or `latest` */
+    struct spv_module latest;
+    uint32_t *code;
+    size_t size;
+    uint32_t features;
+    const char *already_done;
+    struct job *jobs;
+    size_t count;
+    bool must_restart;
+};
+
+static bool is_wanted(const struct pipeline *p, const struct job *job)
+{
+    return !job->failed && !words_contain(p->already_done, job->patch->name);
+}
+
+/* The other patches start again from the input, without this one. */
+static void fail_job(struct pipeline *p, struct job *job, const char *problem)
+{
+    job->failed = true;
+    snprintf(job->problem, sizeof(job->problem), "%s", problem);
+    p->must_restart = true;
+}
+
+static void fail_all(struct pipeline *p, const char *problem)
+{
+    for (size_t i = 0; i < p->count; i++)
+        if (is_wanted(p, &p->jobs[i]))
+            fail_job(p, &p->jobs[i], problem);
+}
+
+static bool start_stage(struct pipeline *p, struct spv_builder *b)
+{
+    if (p->must_restart)
+        return false;
+    spv_builder_init(b, p->module, p->features);
+    return true;
+}
+
+/* Any stage may turn out to be the last that changes something, so each names all the patches. */
+static void write_marker(const struct pipeline *p, struct spv_builder *b)
+{
+    AUTO_TEXT struct text names = {0};
+    text_add(&names, p->already_done + strspn(p->already_done, " "));
+    for (size_t i = 0; i < p->count; i++)
+        if (is_wanted(p, &p->jobs[i]))
+            text_join(&names, " ", p->jobs[i].patch->name);
+    if (names.failed)
+        spv_fail_memory(b);
+    marker_write(b, text_string(&names));
+}
+
+/* `culprit` is the job that an error belongs to, if that is known. */
+static void finish_stage(struct pipeline *p, struct spv_builder *b, struct job *culprit)
+{
+    size_t size = 0;
+    uint32_t *code = NULL;
+    if (spv_changed(b)) {
+        write_marker(p, b);
+        code = spv_finish(b, &size);
+    }
+    if (spv_failed(b) && culprit)
+        fail_job(p, culprit, b->error);
+    else if (spv_failed(b))
+        fail_all(p, b->error);
+
+    if (code) {
+        spv_describe_output(b, code, &p->latest);
+        free(p->code);
+        p->code = code;
+        p->size = size;
+        p->module = &p->latest;
+    }
+    spv_builder_free(b);
+}
+
+static bool visits(const struct pass *pass, uint32_t opcode)
+{
+    for (const uint16_t *wanted = pass->opcodes; *wanted; wanted++)
+        if (*wanted == opcode)
+            return true;
+    return false;
+}
+
+static bool has_work(const struct pass *pass, const struct spv_module *module)
+{
+    bool has_opcode = !pass->opcodes;
+    for (const uint16_t *opcode = pass->opcodes; opcode && *opcode; opcode++)
+        has_opcode |= spv_has_opcode(module, *opcode);
+    return has_opcode && (!pass->applies || pass->applies(module));
+}
+
+struct visitor {
+    struct job *job;
+    void *state;
+};
+
+struct walk {
+    struct spv_builder *b;
+    const struct visitor *visitors, *end;
+    struct job *culprit;
+};
+
+static void visit(void *context, struct spv_inst inst)
+{
+    struct walk *walk = context;
+    for (const struct visitor *each = walk->visitors; each < walk->end && !walk->culprit; each++) {
+        const struct pass *pass = each->job->patch->pass;
+        if (visits(pass, spv_opcode(inst)))
+            each->job->changed |= pass->visit(walk->b, inst, each->state);
+        walk->culprit = spv_failed(walk->b) ? each->job : NULL;
+    }
+}
+
+/* Returns the job that failed, if one did. */
+static struct job *walk(struct spv_builder *b, const struct visitor *visitors, size_t count)
+{
+    struct spv_opcodes opcodes = {0};
+    for (size_t i = 0; i < count; i++)
+        for (const uint16_t *opcode = visitors[i].job->patch->pass->opcodes; *opcode; opcode++)
+            opcodes.has[spv_opcode_slot(*opcode)] = true;
+    struct walk walk = {b, visitors, visitors + count, NULL};
+    spv_visit(b, &opcodes, visit, &walk);
+    return walk.culprit;
+}
+
+static void run_visitors(struct pipeline *p)
+{
+    struct spv_builder b;
+    if (!start_stage(p, &b))
+        return;
+    struct visitor *visitors = NULL;
+    size_t count = 0;
+    for (struct job *job = p->jobs; job < p->jobs + p->count; job++) {
+        const struct pass *pass = job->patch->pass;
+        if (pass && pass->visit && is_wanted(p, job) && has_work(pass, p->module) &&
+            (visitors || (visitors = spv_alloc(&b, p->count, sizeof(*visitors)))))
+            visitors[count++] = (struct visitor){job, spv_alloc(&b, 1, pass->state_size)};
+    }
+    finish_stage(p, &b, count && !spv_failed(&b) ? walk(&b, visitors, count) : NULL);
+}
+
+static bool has_rules_to_run(const struct pipeline *p, const struct job *job)
+{
+    return job->patch->rules && is_wanted(p, job);
+}
+
+/* Visitors write nothing that needs mending, so the input can answer for their output. */
+static bool may_match(const struct pipeline *p, const struct spv_module *input)
+{
+    for (size_t i = 0; i < p->count; i++)
+        if (has_rules_to_run(p, &p->jobs[i]) && rules_may_match(p->jobs[i].patch->rules, input))
+            return true;
+    return false;
+}
+
+static void run_rules(struct pipeline *p, const struct spv_module *input)
+{
+    struct spv_builder b;
+    if (!may_match(p, input) || !start_stage(p, &b))
+        return;
+    struct rule_use *uses = spv_alloc(&b, p->count, sizeof(*uses));
+    size_t count = 0;
+    for (size_t i = 0; uses && i < p->count; i++)
+        if (has_rules_to_run(p, &p->jobs[i]))
+            uses[count++].set = p->jobs[i].patch->rules;
+    rules_apply(&b, uses, count);
+
+    struct job *culprit = NULL;
+    for (struct job *job = p->jobs; uses && job < p->jobs + p->count; job++) {
+        if (!has_rules_to_run(p, job))
+            continue;
+        job->changed |= uses->changes > 0;
+        if (uses->skipped[0])
+            snprintf(job->problem, sizeof(job->problem), "%s", uses->skipped);
+        culprit = uses++->failed ? job : culprit;
+    }
+    finish_stage(p, &b, culprit);
+}
+
+static void run_whole_module_passes(struct pipeline *p)
+{
+    for (struct job *job = p->jobs; job < p->jobs + p->count; job++) {
+        const struct pass *pass = job->patch->pass;
+        struct spv_builder b;
+        if (!pass || !pass->run || !is_wanted(p, job) || !start_stage(p, &b))
+            continue;
+        if (has_work(pass, p->module))
+            pass->run(&b);
+        job->changed |= spv_changed(&b);
+        finish_stage(p, &b, job);
+    }
+}
+
+static uint32_t *run_round(const struct spv_module *module, uint32_t features, struct job *jobs, size_t count,
+                           size_t *size)
+{
+    struct pipeline p; /* `latest` is large, and is not read before it is opened */
+    p.code = NULL;
+    p.size = 0;
+    p.features = features;
+    p.already_done = marker_patches(module);
+    p.jobs = jobs;
+    p.count = count;
+    do {
+        free(p.code);
+        p.code = NULL;
+        p.module = module;
+        p.must_restart = false;
+        for (size_t i = 0; i < count; i++)
+            jobs[i].changed = jobs[i].changed && words_contain(p.already_done, jobs[i].patch->name);
+
+        run_visitors(&p);
+        run_rules(&p, module);
+        run_whole_module_passes(&p);
+    } while (p.must_restart);
+    *size = p.size;
+    return p.code;
+}
+
+static bool has_failed_job(const struct job *jobs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (jobs[i].failed)
+            return true;
+    return false;
+}
+
+/* The others may have removed what a patch failed on. If it did not try again now, a second rewrite would
+ * change the module. */
+uint32_t *pipeline_run(const struct spv_module *module, uint32_t features, struct job *jobs, size_t count,
+                       size_t *size)
+{
+    uint32_t *code = run_round(module, features, jobs, count, size);
+    for (size_t round = 1; code && round < count && has_failed_job(jobs, count); round++) {
+        struct spv_module mended;
+        if (spv_module_open(&mended, code, *size))
+            break;
+        for (size_t i = 0; i < count; i++)
+            if (jobs[i].failed)
+                jobs[i] = (struct job){.patch = jobs[i].patch};
+        size_t later_size;
+        uint32_t *later = run_round(&mended, features, jobs, count, &later_size);
+        if (!later)
+            break;
+        free(code);
+        code = later;
+        *size = later_size;
+    }
+    return code;
+}

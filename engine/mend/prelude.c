@@ -1,0 +1,296 @@
+#include "engine/mend/prelude.h"
+
+#include <string.h>
+
+#define OWN_PREFIX "SPVMEND_OWN_"
+/* A prelude defines this to leave alone those of its names that are macros already. */
+#define KEEP_MACROS "SPVMEND_KEEP_MACROS"
+
+/* The macros that every prelude can use; docs/preludes.md describes them. Only macros may be here, as a
+ * program with no prelude switched on must be the original. */
+static const char OPENING[] =
+    "/* spvmend preludes */\n"
+    "#ifndef SPVMEND_FUNCTION\n"
+    /* Private to its unit, as programs may be linked. OpenCL C 1.1 has no `static`. */
+    "#if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 120\n"
+    "#define SPVMEND_FUNCTION static inline "
+    "__attribute__((__overloadable__, __always_inline__, __unused__))\n"
+    "#else\n"
+    "#define SPVMEND_FUNCTION "
+    "__attribute__((__internal_linkage__, __overloadable__, __always_inline__, __unused__))\n"
+    "#endif\n"
+    "#define SPVMEND_EACH_VECTOR(F, a) F(a, 2) F(a, 3) F(a, 4) F(a, 8) F(a, 16)\n"
+    "#define SPVMEND_EACH_SIZE(F, a) F(a, ) SPVMEND_EACH_VECTOR(F, a)\n"
+    /* No macro tells whether there is a generic space: PoCL 3.1 has none even in OpenCL C 2.0. */
+    "#define SPVMEND_EACH_SPACE(F, a) F(__global, a) F(__local, a) F(, a)\n"
+    /* In OpenCL C 1.1 the pragma decides whether the program's 1.0 is a double. Clang 13 on needs none. */
+    "#if !defined(cl_khr_fp64)\n"
+    "#define SPVMEND_IF_DOUBLE(code)\n"
+    "#elif (defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 120) || __clang_major__ >= 13\n"
+    "#define SPVMEND_IF_DOUBLE(code) code\n"
+    "#else\n"
+    "#define SPVMEND_IF_DOUBLE(code) _Pragma(\"OPENCL EXTENSION cl_khr_fp64 : enable\") code "
+    "_Pragma(\"OPENCL EXTENSION cl_khr_fp64 : disable\")\n"
+    "#endif\n"
+    /* This one stays enabled: some drivers start so, and it changes no program's meaning. */
+    "#ifdef cl_khr_fp16\n"
+    "#define SPVMEND_IF_HALF(code) _Pragma(\"OPENCL EXTENSION cl_khr_fp16 : enable\") code\n"
+    "#else\n"
+    "#define SPVMEND_IF_HALF(code)\n"
+    "#endif\n"
+    "#endif\n";
+
+enum {
+    NAME_LENGTH_LIMIT = 200,
+    NAME_COUNT_LIMIT = 1024,
+};
+
+/* A word of `uses` may hold groups of alternatives: "vload{2|3}" stands for vload2 and vload3. */
+struct group {
+    struct span before;
+    const char *next; /* the alternative to take; NULL if the word has no group, or after the last */
+    struct span after;
+};
+
+static struct group first_group(struct span word)
+{
+    const char *end = word.start + word.length, *open = memchr(word.start, '{', word.length);
+    const char *close = open ? memchr(open, '}', (size_t)(end - open)) : NULL;
+    if (!close)
+        return (struct group){.before = word};
+    return (struct group){
+        {word.start, (size_t)(open - word.start)}, open + 1, {close + 1, (size_t)(end - close - 1)}};
+}
+
+static struct span take_alternative(struct group *group)
+{
+    struct span alternative = {group->next, strcspn(group->next, "|}")};
+    group->next = group->next[alternative.length] == '|' ? group->next + alternative.length + 1 : NULL;
+    return alternative;
+}
+
+static bool take_start(struct span *identifier, struct span start)
+{
+    if (start.length > identifier->length || memcmp(identifier->start, start.start, start.length) != 0)
+        return false;
+    *identifier = (struct span){identifier->start + start.length, identifier->length - start.length};
+    return true;
+}
+
+static bool stands_for(struct span word, struct span identifier)
+{
+    if (word.length && word.start[0] != '{' && word.start[0] != '*' &&
+        (!identifier.length || word.start[0] != identifier.start[0]))
+        return false;
+    struct group group = first_group(word);
+    if (!group.next) {
+        bool is_prefix = word.length && word.start[word.length - 1] == '*';
+        word.length -= is_prefix;
+        return take_start(&identifier, word) && (is_prefix || !identifier.length);
+    }
+    for (bool starts_so = take_start(&identifier, group.before); starts_so && group.next;) {
+        struct span rest = identifier;
+        if (take_start(&rest, take_alternative(&group)) && stands_for(group.after, rest))
+            return true;
+    }
+    return false;
+}
+
+bool prelude_redefines(const struct prelude *prelude, struct span identifier)
+{
+    for_each_word (word, is_identifier_char(identifier.start[0]) ? prelude->uses : NULL, WORD_SEPARATORS)
+        if (stands_for(word, identifier))
+            return true;
+    return false;
+}
+
+/* How many names a word of `uses` stands for, up to one past the limit; 0 if it is malformed. */
+static size_t count_names(struct span word, bool may_be_prefix)
+{
+    size_t count = 1, alternatives = 0;
+    for (size_t i = 0; i < word.length && count <= NAME_COUNT_LIMIT; i++) {
+        char c = word.start[i];
+        if (c == (alternatives ? '|' : '{')) {
+            alternatives++;
+        } else if (c == '}' && alternatives) {
+            count *= alternatives;
+            alternatives = 0;
+        } else if (!is_identifier_char(c) && !(c == '*' && may_be_prefix && i + 1 == word.length)) {
+            return 0;
+        }
+    }
+    return alternatives || word.length > NAME_LENGTH_LIMIT ? 0 : count;
+}
+
+static void check_uses(const struct prelude *prelude, const char *path, unsigned line,
+                       struct reporter *reporter)
+{
+    size_t total = 0;
+    for_each_word (word, prelude->uses, WORD_SEPARATORS) {
+        size_t count = count_names(word, !prelude->define);
+        total += count;
+        if (!count || (prelude->define && stands_for(word, span_of(""))))
+            report(reporter, path, line,
+                   "uses: '%.*s' is not a name of up to %d characters, such as sin, vload{2|3} or, with no "
+                   "'define', vload*",
+                   SPAN_ARGS(word), NAME_LENGTH_LIMIT);
+    }
+    if (total > NAME_COUNT_LIMIT)
+        report(reporter, path, line, "uses: there are more than the limit of %d names", NAME_COUNT_LIMIT);
+}
+
+static void read_key(struct arena *arena, const struct header *header, struct prelude *prelude)
+{
+    const char *value = arena_strndup(arena, header->value.start, header->value.length);
+    if (span_is(header->key, "summary")) {
+        prelude->summary = value;
+    } else if (span_is(header->key, "define")) {
+        prelude->define = value;
+        if (header->value.length < 2 || header->value.length > NAME_LENGTH_LIMIT ||
+            header->value.start[0] != '@')
+            report(header->reporter, header->path, header->line,
+                   "define must start with '@', as in '@ spvmend_@', and have up to %d characters",
+                   NAME_LENGTH_LIMIT);
+    } else if (!span_is(header->key, "changes-results")) {
+        report(header->reporter, header->path, header->line,
+               "unknown key '%.*s'; use summary, uses, define or changes-results", SPAN_ARGS(header->key));
+    } else if (!span_to_bool(header->value, &prelude->changes_results)) {
+        report(header->reporter, header->path, header->line, "changes-results must be yes or no");
+    }
+}
+
+const struct prelude *prelude_parse(struct arena *arena, const char *path, const char *text,
+                                    struct reporter *reporter)
+{
+    unsigned errors_before = reporter->errors, uses_line = 0;
+    struct prelude prelude = {0};
+    AUTO_TEXT struct text uses = {0};
+    struct header header = {.path = path, .comment = "//", .rest = text, .reporter = reporter};
+    while (header_next(&header)) {
+        if (!span_is(header.key, "uses")) {
+            read_key(arena, &header, &prelude);
+            continue;
+        }
+        text_printf(&uses, "%.*s ", SPAN_ARGS(header.value));
+        uses_line = uses_line ? uses_line : header.line;
+    }
+    prelude.uses = arena_strdup(arena, text_string(&uses));
+    prelude.code = arena_strdup(arena, header.rest);
+    const struct prelude *kept = arena_copy(arena, &prelude, sizeof(prelude));
+
+    if (uses.failed || arena->failed)
+        report(reporter, path, 1, "out of memory");
+    else if (prelude.uses[strspn(prelude.uses, WORD_SEPARATORS)])
+        check_uses(&prelude, path, uses_line, reporter);
+    else if (reporter->errors == errors_before)
+        report(reporter, path, 1,
+               "a prelude starts with '// uses = NAME...', the identifiers that it redefines");
+    return reporter->errors == errors_before ? kept : NULL;
+}
+
+static void add_definition(struct text *mended, const char *define, const char *name)
+{
+    text_printf(mended, "\n#if !defined(" OWN_PREFIX "%s) && !(defined(" KEEP_MACROS ") && defined(%s))",
+                name, name);
+    text_printf(mended, "\n#undef %s\n#define ", name);
+    const char *suffix = strrchr(name, '_');
+    for (const char *c = define; *c; c++) {
+        if (*c != '@') {
+            text_add_bytes(mended, c, 1);
+        } else {
+            c += c[1] == '<';
+            text_add_bytes(mended, name, *c == '<' && suffix ? (size_t)(suffix - name) : strlen(name));
+        }
+    }
+    text_add(mended, "\n#endif");
+}
+
+/* For each name that goes on from `name` as `word` says. */
+static void add_definitions(struct text *mended, const char *define, struct text *name, struct span word)
+{
+    struct group group = first_group(word);
+    text_add_bytes(name, group.before.start, group.before.length);
+    if (!group.next)
+        add_definition(mended, define, text_string(name));
+    for (size_t length = name->length; group.next;) {
+        struct span alternative = take_alternative(&group);
+        text_truncate(name, length);
+        text_add_bytes(name, alternative.start, alternative.length);
+        add_definitions(mended, define, name, group.after);
+    }
+    mended->failed |= name->failed;
+}
+
+static void open_preludes(struct text *mended)
+{
+    if (!mended->length)
+        text_add(mended, OPENING);
+}
+
+void prelude_leave_name(struct text *mended, struct span name)
+{
+    open_preludes(mended);
+    text_printf(mended, "#ifndef " OWN_PREFIX "%.*s\n#define " OWN_PREFIX "%.*s\n#endif\n", SPAN_ARGS(name),
+                SPAN_ARGS(name));
+}
+
+void prelude_leave_hidden_name(struct text *mended, struct span name)
+{
+    /* Where opencl-c.h declares the built-ins, the program's declaration only adds to them. */
+    open_preludes(mended);
+    text_add(mended, "#ifndef _OPENCL_H_\n");
+    prelude_leave_name(mended, name);
+    text_add(mended, "#endif\n");
+}
+
+void prelude_leave_name_by_option(struct text *options, struct span name)
+{
+    text_printf(options, " -D" OWN_PREFIX "%.*s", SPAN_ARGS(name));
+}
+
+void prelude_allow_redefinition(struct text *mended)
+{
+    open_preludes(mended);
+    text_add(mended, "#pragma clang diagnostic ignored \"-Wmacro-redefined\"\n");
+}
+
+static void add_macro(struct text *text, const char *prefix, const char *patch_name, const char *suffix)
+{
+    text_add(text, prefix);
+    for (const char *c = patch_name; *c; c++)
+        text_add_bytes(text, is_identifier_char(*c) ? c : "_", 1);
+    text_add(text, suffix);
+}
+
+void prelude_add(struct text *mended, const char *patch_name, const struct prelude *prelude)
+{
+    open_preludes(mended);
+    /* An embedded header is a program too, so one unit can hold a prelude several times. */
+    add_macro(mended, "#if defined(SPVMEND_USE_", patch_name, ")");
+    add_macro(mended, " && !defined(SPVMEND_HAS_", patch_name, ")\n");
+    add_macro(mended, "#define SPVMEND_HAS_", patch_name, "\n");
+    text_add(mended, prelude->code);
+    for_each_word (word, prelude->define ? prelude->uses : NULL, WORD_SEPARATORS) {
+        AUTO_TEXT struct text name = {0};
+        add_definitions(mended, prelude->define, &name, word);
+    }
+    text_add(mended, "\n#undef " KEEP_MACROS "\n#endif\n");
+}
+
+void prelude_add_source(struct text *mended, struct span source)
+{
+    /* A byte-order mark is allowed only at the very start. */
+    const char *start = skip_byte_order_mark(source.start, source.length);
+    text_add(mended, "#line 1\n");
+    text_add_bytes(mended, start, source.length - (size_t)(start - source.start));
+}
+
+bool source_has_preludes(struct span source)
+{
+    return source.length >= strlen(OPENING) && memcmp(source.start, OPENING, strlen(OPENING)) == 0;
+}
+
+void prelude_add_switch(struct text *options, const char *patch_name)
+{
+    add_macro(options, options->length ? " -DSPVMEND_USE_" : "-DSPVMEND_USE_", patch_name, "");
+}

@@ -1,0 +1,38 @@
+/* All that an entrance says about a device, and all that quirks match on. */
+#pragma once
+
+#include "engine/quirks/version.h"
+#include "engine/spirv/features.h"
+
+enum api {
+    API_OPENCL = 1,
+    API_VULKAN = 2,
+    API_LEVEL_ZERO = 4,
+};
+
+struct device {
+    enum api api;
+    char driver[32];    /* our short name for it, or "unknown" */
+    char platform[256]; /* the OpenCL platform's or Vulkan driver's own name */
+    char name[256];
+    char version_text[256]; /* as the driver spells it */
+    struct version version;
+    uint32_t vendor_id;
+    uint32_t device_id; /* 0: unknown */
+    uint32_t features;  /* enum spv_feature */
+};
+
+bool device_equal(const struct device *a, const struct device *b);
+/* Adds the device's fields to a record (engine/base/record.h), and reads them back. */
+void device_to_record(const struct device *device, struct text *record);
+struct device device_from_record(const char *record);
+
+const char *api_name(enum api api);
+/* Each returns 0 for a name that it does not know. */
+uint32_t api_from_name(struct span name);
+uint32_t feature_from_name(struct span name);
+void features_add_names(struct text *words, uint32_t features);
+
+const char *driver_of_opencl_platform(const char *platform_name);
+const char *driver_of_vulkan_id(uint32_t driver_id);
+bool driver_is_known(struct span name);
