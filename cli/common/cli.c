@@ -34,6 +34,12 @@ void die(const char *pattern, ...)
     exit(STATUS_FAILED);
 }
 
+void print_line(const struct text *text)
+{
+    need_memory(!text->failed);
+    puts(text_string(text));
+}
+
 void need_memory(bool has_memory)
 {
     if (!has_memory)

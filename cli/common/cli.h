@@ -28,6 +28,8 @@ int next_option(int argc, char **argv, const char *short_options, const struct o
 void say(const char *pattern, ...) PRINTF_LIKE(1);
 _Noreturn void die(const char *pattern, ...) PRINTF_LIKE(1);
 _Noreturn void die_of_usage(const char *pattern, ...) PRINTF_LIKE(1);
+/* On stdout. Exits if memory ran out while the text was made. */
+void print_line(const struct text *text);
 /* Exits unless `has_memory`. */
 void need_memory(bool has_memory);
 

@@ -1,7 +1,8 @@
-#include "cli/common/json.h"
+#include "cli/common/cli.h"
 #include "cli/doctor/findings.h"
 #include "cli/fixes/choices.h"
 #include "cli/fixes/standing.h"
+#include "engine/base/json.h"
 
 static void add_databases(struct text *json)
 {
@@ -42,7 +43,7 @@ static void add_quirks(struct text *json, const char *key, const struct device *
         json_open(json, NULL, "{");
         json_string(json, "id", quirk->id);
         json_string(json, "evidence", quirk_evidence(quirk));
-        json_words(json, "patches", quirk->values[KEY_PATCH]);
+        json_words(json, "patches", quirk->values[KEY_PATCH], WORD_SEPARATORS);
         json_string(json, "state", standing.name);
         json_string(json, "reason", standing.reason);
         text_add(json, "}");
@@ -53,7 +54,7 @@ static void add_quirks(struct text *json, const char *key, const struct device *
 static void add_device(struct text *json, const struct device *device, const struct proof *proof)
 {
     json_open(json, NULL, "{");
-    json_device_fields(json, device);
+    device_to_json(device, json);
     if (proof) {
         json_string(json, "interception", proof->entrance ? proof->entrance : "none");
         json_string(json, "problem", proof->problem);
@@ -71,12 +72,12 @@ static void add_watch(struct text *json, const struct watch *watch)
     list_for_each (path, watch->libraries)
         json_string(json, NULL, *path);
     text_add(json, "]");
-    json_words(json, "entrances", watch->entrances.data);
+    json_words(json, "entrances", watch->entrances.data, WORD_SEPARATORS);
     json_number(json, "programs", (int64_t)watch->programs);
     json_number(json, "binaries", (int64_t)watch->binaries);
-    json_words(json, "kernels", watch->kernels.data);
-    json_words(json, "quirks", watch->quirks.data);
-    json_words(json, "patches", watch->patches.data);
+    json_words(json, "kernels", watch->kernels.data, WORD_SEPARATORS);
+    json_words(json, "quirks", watch->quirks.data, WORD_SEPARATORS);
+    json_words(json, "patches", watch->patches.data, WORD_SEPARATORS);
     json_string(json, "advice", watch->advice);
     json_open(json, "devices", "[");
     list_for_each (device, watch->devices)
@@ -98,5 +99,5 @@ void print_findings_as_json(const struct findings *findings)
     if (findings->watch)
         add_watch(&json, findings->watch);
     text_add(&json, "}");
-    json_print(&json);
+    print_line(&json);
 }

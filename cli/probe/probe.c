@@ -1,9 +1,9 @@
 #include "cli/common/cli.h"
-#include "cli/common/json.h"
 #include "cli/fixes/choices.h"
 #include "cli/fixes/standing.h"
 #include "cli/probe/save.h"
 #include "engine/base/file.h"
+#include "engine/base/json.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,11 +33,11 @@ static void print_json(const struct rows *rows)
         json_string(&json, "bare", outcome_of(row->probe, row->bare));
         json_string(&json, "mended", outcome_of(row->probe, row->mended));
         json_string(&json, "note", row->note);
-        json_device_fields(&json, &row->found->device);
+        device_to_json(&row->found->device, &json);
         text_add(&json, "}");
     }
     text_add(&json, "]");
-    json_print(&json);
+    print_line(&json);
 }
 
 static void print_values(const char *label, const char *values)

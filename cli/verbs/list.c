@@ -1,8 +1,8 @@
 #include "cli/common/cli.h"
-#include "cli/common/json.h"
 #include "cli/fixes/choices.h"
 #include "cli/fixes/standing.h"
 #include "cli/process/devices.h"
+#include "engine/base/json.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -87,12 +87,12 @@ static void print_json(const char *patch_names)
         json_open(&json, NULL, "{");
         json_string(&json, "name", patch->name);
         json_string(&json, "summary", patch->summary);
-        json_words(&json, "routes", forms_of(patch));
+        json_words(&json, "routes", forms_of(patch), WORD_SEPARATORS);
         json_bool(&json, "changes_results", patch->changes_results);
         text_add(&json, "}");
     }
     text_add(&json, "]}");
-    json_print(&json);
+    print_line(&json);
 }
 
 /* Starts no driver, so that a shell can complete from it. */

@@ -1,6 +1,6 @@
 #include "engine/base/record.h"
 
-#include "engine/base/words.h"
+#include "engine/base/json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -65,70 +65,15 @@ uint64_t record_get_number(const char *record, const char *name)
     return strtoull(record_get(record, name), NULL, 10);
 }
 
-/* The length of the well-formed multi-byte character at `bytes`, or 0. The C library's decoder follows the
- * host program's locale, so it cannot do this. */
-static size_t utf8_length(const unsigned char *bytes, size_t available)
-{
-    static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length = bytes[0] >= 0xf8   ? 0
-                    : bytes[0] >= 0xf0 ? 4
-                    : bytes[0] >= 0xe0 ? 3
-                    : bytes[0] >= 0xc0 ? 2
-                                       : 0;
-    if (length == 0 || length > available)
-        return 0;
-    uint32_t code = bytes[0] & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3fu);
-    }
-    return code >= lowest[length] && code <= 0x10ffff && (code & ~0x7ffu) != 0xd800 ? length : 0;
-}
-
-void json_add_string(struct text *json, const char *string, size_t length)
-{
-    const unsigned char *bytes = (const unsigned char *)string;
-    text_add(json, "\"");
-    for (size_t i = 0; i < length;) {
-        size_t size = bytes[i] < 0x80 ? 1 : utf8_length(bytes + i, length - i);
-        if (size == 0)
-            text_add(json, "\\ufffd");
-        else if (bytes[i] == '"' || bytes[i] == '\\')
-            text_printf(json, "\\%c", bytes[i]);
-        else if (bytes[i] < ' ')
-            text_printf(json, "\\u%04x", bytes[i]);
-        else
-            text_add_bytes(json, bytes + i, size);
-        i += size ? size : 1;
-    }
-    text_add(json, "\"");
-}
-
-static void json_add_words(struct text *json, const char *words)
-{
-    const char *separator = "";
-    text_add(json, "[");
-    for_each_word (word, words, " ") {
-        text_add(json, separator);
-        json_add_string(json, word.start, word.length);
-        separator = ", ";
-    }
-    text_add(json, "]");
-}
-
 void record_to_json(const char *record, struct text *json)
 {
-    text_add(json, "{");
     for (const char *field = record; *field; field = after(after(field))) {
-        const char *value = after(field);
-        text_printf(json, "%s\"%s\": ", field == record ? "" : ", ", field + 1);
+        const char *name = field + 1, *value = after(field);
         if (*field == NUMBER)
-            text_add(json, value);
+            json_literal(json, name, value);
         else if (*field == WORDS)
-            json_add_words(json, value);
+            json_words(json, name, value, " ");
         else
-            json_add_string(json, value, strlen(value));
+            json_string(json, name, value);
     }
-    text_add(json, "}");
 }

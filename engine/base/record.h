@@ -18,6 +18,5 @@ const char *record_next(const struct text *records, size_t *offset);
 const char *record_get(const char *record, const char *name);
 uint64_t record_get_number(const char *record, const char *name);
 
+/* Adds the fields to the JSON object that is open. */
 void record_to_json(const char *record, struct text *json);
-/* Quotes and escapes `string`. Bytes that are not UTF-8 become U+FFFD. */
-void json_add_string(struct text *json, const char *string, size_t length);

@@ -1,6 +1,7 @@
 #include "engine/core/events.h"
 
 #include "engine/base/file.h"
+#include "engine/base/json.h"
 #include "engine/core/process.h"
 
 #include <dlfcn.h>
@@ -171,9 +172,10 @@ void event_send(struct text *event)
         return;
 
     AUTO_TEXT struct text line = {.failed = event->failed};
+    json_open(&line, NULL, "{");
     if (!event->failed)
         record_to_json(event->data, &line);
-    text_add(&line, "\n");
+    text_add(&line, "}\n");
     int error = append(settings->log, O_CREAT, &line);
     if (error) {
         char message[2048];

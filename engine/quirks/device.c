@@ -86,6 +86,16 @@ void device_to_record(const struct device *device, struct text *record)
     record_add_words(record, "features", text_string(&features));
 }
 
+void device_to_json(const struct device *device, struct text *json)
+{
+    AUTO_TEXT struct text record = {0};
+    device_to_record(device, &record);
+    record_end(&record);
+    json->failed |= record.failed;
+    if (!record.failed)
+        record_to_json(record.data, json);
+}
+
 struct device device_from_record(const char *record)
 {
     struct device device = {

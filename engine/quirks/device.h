@@ -26,6 +26,8 @@ bool device_equal(const struct device *a, const struct device *b);
 /* Adds the device's fields to a record (engine/base/record.h), and reads them back. */
 void device_to_record(const struct device *device, struct text *record);
 struct device device_from_record(const char *record);
+/* Adds the same fields to the JSON object that is open. */
+void device_to_json(const struct device *device, struct text *json);
 
 const char *api_name(enum api api);
 /* Each returns 0 for a name that it does not know. */
