@@ -2,7 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/core/events.h"
-#include "engine/core/process.h"
+#include "engine/core/settings.h"
 
 #include <errno.h>
 #include <inttypes.h>

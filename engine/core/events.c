@@ -2,7 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/json.h"
-#include "engine/core/process.h"
+#include "engine/core/settings.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -10,8 +10,6 @@ static int holders_cancel_state;
 static pthread_once_t started = PTHREAD_ONCE_INIT;
 
 /* The entrances are linked so that they are never unloaded, and none of this is freed. */
-static struct arena settings_arena;
-static struct settings settings;
 static struct library library;
 static LIST(const struct plan *) plans;
 
@@ -31,21 +29,14 @@ void process_unlock(void)
     pthread_setcancelstate(state, NULL);
 }
 
-static void start(void)
+static void watch_forks(void)
 {
     pthread_atfork(take_lock, process_unlock, process_unlock);
-    settings_read(&settings, &settings_arena);
-}
-
-const struct settings *process_settings(void)
-{
-    pthread_once(&started, start);
-    return &settings;
 }
 
 void process_lock(void)
 {
-    pthread_once(&started, start);
+    pthread_once(&started, watch_forks);
     take_lock();
 }
 
@@ -77,7 +68,7 @@ static bool load_library(void)
 {
     static struct reporter reporter = {.print = warn_of_data};
     unsigned shortages = shortage_count();
-    library_load(&library, settings.db, &reporter);
+    library_load(&library, process_settings()->db, &reporter);
     if (shortage_count() == shortages)
         return true;
     library_free(&library);
@@ -92,10 +83,10 @@ static const struct plan *find_or_make_plan(const struct device *device)
             return *plan;
 
     /* With the settings incomplete, a quirk that the user turned off could come on. */
-    if (settings_arena.failed || (!library.reporter && !load_library()))
+    if (process_settings()->is_incomplete || (!library.reporter && !load_library()))
         return NULL;
     unsigned shortages = shortage_count();
-    const struct plan *plan = plan_make(&library, &settings, device);
+    const struct plan *plan = plan_make(&library, process_settings(), device);
     if (!plan || shortage_count() != shortages || !list_push(plans, plan))
         return NULL;
     log_plan(plan);

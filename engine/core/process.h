@@ -3,9 +3,6 @@
 
 #include "engine/core/plan.h"
 
-/* Read once, when they are first asked for. */
-const struct settings *process_settings(void);
-
 /* Worked out once for each kind of device. NULL, after a warning, when memory runs out; the next call
  * tries again. */
 const struct plan *process_plan(const struct device *device);

@@ -2,7 +2,6 @@
 
 #include "engine/core/dump.h"
 #include "engine/core/events.h"
-#include "engine/core/process.h"
 #include "engine/mend/pipeline.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -40,4 +41,20 @@ void settings_read(struct settings *settings, struct arena *arena)
     char executable[PATH_MAX] = "";
     if (readlink("/proc/self/exe", executable, sizeof(executable) - 1) > 0)
         *name = arena_strdup(arena, base_name(executable));
+    settings->is_incomplete = arena->failed;
+}
+
+static struct settings host_settings;
+
+static void read_host_settings(void)
+{
+    static struct arena arena;
+    settings_read(&host_settings, &arena);
+}
+
+const struct settings *process_settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_host_settings);
+    return &host_settings;
 }

@@ -10,12 +10,15 @@ struct settings {
     const char *log, *dump, *override;
     const char *journal;          /* where `spvmend run` collects events */
     const char *program_names[3]; /* ends with NULL */
+    bool is_incomplete;           /* memory ran out */
 };
 
 /* NULL for a variable that is empty, and for all of them in a setuid program. */
 const char *setting(const char *variable);
-/* Copies the values, as the program may change its environment. Check `arena->failed`. */
+/* Copies the values, as the program may change its environment. */
 void settings_read(struct settings *settings, struct arena *arena);
+/* Those of the host program, read when they are first asked for. Thread-safe. */
+const struct settings *process_settings(void);
 
 /* Whether someone wants to see even the code that needs no mending. */
 static inline bool settings_watch_code(const struct settings *settings)
