@@ -5,9 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const struct command command_verify __attribute__((weak)), command_hunt __attribute__((weak)),
+    command_reduce __attribute__((weak));
+
 static const struct command *const COMMANDS[] = {
-    &command_run,  &command_probe, &command_doctor,  &command_bisect, &command_report,
-    &command_list, &command_check, &command_rewrite, &command_env,    &command_update,
+    &command_run,     &command_verify, &command_hunt,   &command_probe, &command_doctor,
+    &command_bisect,  &command_reduce, &command_report, &command_list,  &command_check,
+    &command_rewrite, &command_env,    &command_update,
 };
 
 static const struct command *running;
@@ -69,7 +73,8 @@ static void print_help(FILE *stream)
           "Mends a program's OpenCL, Vulkan and Level Zero code, so that a faulty driver computes right.\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        fprintf(stream, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        if (COMMANDS[i])
+            fprintf(stream, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\nStart with `spvmend run -- YOUR-PROGRAM`. `spvmend COMMAND --help` says more, as does `man "
           "spvmend`.\n"
           "`spvmend --version` prints the version.\n",
@@ -87,7 +92,7 @@ static int dispatch(int argc, char **argv)
         return 0;
     }
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-        if (strcmp(argv[1], COMMANDS[i]->name) == 0) {
+        if (COMMANDS[i] && strcmp(argv[1], COMMANDS[i]->name) == 0) {
             running = COMMANDS[i];
             return running->main(argc - 1, argv + 1);
         }

@@ -12,6 +12,7 @@ BuildRequires:  make
 BuildRequires:  python3
 BuildRequires:  pkgconfig(level-zero)
 BuildRequires:  pkgconfig(libarchive)
+BuildRequires:  pkgconfig(mpfr)
 BuildRequires:  pkgconfig(OpenCL)
 BuildRequires:  pkgconfig(SPIRV-Headers)
 BuildRequires:  pkgconfig(SPIRV-Tools)
