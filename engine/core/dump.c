@@ -3,6 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/core/events.h"
 #include "engine/core/settings.h"
+#include "engine/spirv/module.h"
 
 #include <errno.h>
 #include <inttypes.h>

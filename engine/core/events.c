@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/json.h"
+#include "engine/base/words.h"
 #include "engine/core/settings.h"
 
 #include <dlfcn.h>
