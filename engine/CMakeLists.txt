@@ -31,3 +31,4 @@ target_compile_definitions(spvmend_engine PUBLIC
     SPVMEND_LIB_DIR="${SPVMEND_LIB_DIR}"
     SPVMEND_SHARE_DIR="${SPVMEND_SHARE_DIR}"
     SPVMEND_DATA_DIR="${SPVMEND_DATA_DIR}")
+include(quirks/tables.cmake OPTIONAL)

@@ -5,9 +5,17 @@
 #include <string.h>
 
 static const struct device DEVICES[] = {
-    {API_OPENCL, "pocl", "Portable Computing Language", "cpu [x]", "7.1", {{7, 1}, 2}, 0x8086, 0x56a0, 0},
-    {API_VULKAN, "nvidia", "NVIDIA", "H100", "576.80", {{576, 80}, 2}, 0x10de, 0, SPV_ALL_FEATURES},
-    {API_LEVEL_ZERO, "unknown", "", "", "", {{0}, 0}, 0, 0, 0},
+    {.api = API_OPENCL,
+     "pocl",
+     "Portable Computing Language",
+     "cpu [x]",
+     "7.1",
+     {{7, 1}, 2},
+     0x8086,
+     0x56a0,
+     0},
+    {.api = API_VULKAN, "nvidia", "NVIDIA", "H100", "576.80", {{576, 80}, 2}, 0x10de, 0, SPV_ALL_FEATURES},
+    {.api = API_LEVEL_ZERO, "unknown", "", "", "", {{0}, 0}, 0, 0, 0},
 };
 
 static void match(const struct database *database, const struct quirk *quirk)
@@ -20,8 +28,8 @@ static void match(const struct database *database, const struct quirk *quirk)
     for (size_t i = 0; i < COUNT_OF(DEVICES); i++)
         quirk_state(database, &SETTINGS, quirk, &DEVICES[i]);
     quirk_covers_route(quirk, ROUTE_SPIRV);
-    quirk_covers_code(quirk, &(struct code_facts){ROUTE_SPIRV, &module, "k other"});
-    quirk_covers_code(quirk, &(struct code_facts){ROUTE_SOURCE, NULL, ""});
+    quirk_covers_code(quirk, &(struct code_facts){.route = ROUTE_SPIRV, &module, "k other"});
+    quirk_covers_code(quirk, &(struct code_facts){.route = ROUTE_SOURCE, NULL, ""});
 }
 
 static void check_round_trip(const struct quirk *quirk)
@@ -61,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct database database = {0};
     struct reporter reporter = checking_reporter("fuzz.db");
     database_parse(&database, "fuzz.db", text,
-                   &(struct database_reader){&reporter, size % 2, size % 16 == 0, exists, NULL});
+                   &(struct database_reader){.reporter = &reporter, size % 2, size % 16 == 0, exists, NULL});
     list_for_each (quirk, database.quirks) {
         match(&database, quirk);
         check_round_trip(quirk);
