@@ -6,6 +6,8 @@
 #include "engine/spirv/preamble.h"
 #include "engine/spirv/types.h"
 
+struct edits;
+
 struct pass {
     const char *summary;
     bool changes_results;
@@ -22,6 +24,9 @@ struct pass {
 
     /* Or `run` has the module to itself, after the visitors and the rules. */
     void (*run)(struct spv_builder *b);
+
+    /* Optional: the same fix for OpenCL C, as changes to its tokens (engine/source/edits.h). */
+    void (*edit)(struct edits *edits);
 };
 
 struct named_pass {
