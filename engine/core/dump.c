@@ -9,6 +9,26 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* With its cache on, PyOpenCL ends each source with a line that is new in every run. */
+static size_t length_without_cache_defeater(struct span source)
+{
+    static const char LINE[] = "\n\n__constant int pyopencl_defeat_cache_";
+    const size_t room = sizeof(LINE) + 64, tail = source.length < room ? source.length : room;
+    const char *found = memmem(source.start + source.length - tail, tail, LINE, strlen(LINE));
+    return found ? (size_t)(found - source.start) : source.length;
+}
+
+uint64_t code_hash(enum route route, struct span code)
+{
+    return hash_bytes(0, code.start,
+                      route == ROUTE_SOURCE ? length_without_cache_defeater(code) : code.length);
+}
+
+const char *route_file_ending(enum route route)
+{
+    return route == ROUTE_SOURCE ? "cl" : route == ROUTE_SPIRV ? "spv" : route_name(route);
+}
+
 static void add_path(struct text *path, const char *folder, uint64_t hash, const char *name)
 {
     text_printf(path, "%s/%016" PRIx64 ".%s", folder, hash, name);

@@ -146,6 +146,12 @@ void warn_out_of_memory(void)
     warn("out of memory: code goes to the driver unmended, so its results may be wrong");
 }
 
+bool has_journal(void)
+{
+    const char *path = process_settings()->journal;
+    return path && access(path, W_OK) == 0;
+}
+
 bool event_start(struct text *event, const char *kind)
 {
     const struct settings *settings = process_settings();

@@ -9,6 +9,8 @@
 void warn(const char *format, ...) PRINTF_LIKE(1);
 void warn_out_of_memory(void);
 
+/* Whether a `spvmend run` hears of this process. */
+bool has_journal(void);
 /* Starts a record; false if nobody listens. */
 bool event_start(struct text *event, const char *kind);
 void event_send(struct text *event);

@@ -75,17 +75,23 @@ bool step_gives_way(const struct step *step)
     return true;
 }
 
-static uint64_t hash_steps(const struct settings *settings, const struct step *steps, size_t count)
+uint64_t step_hash(const struct step *step)
 {
     uint64_t hash = hash_string(0, SPVMEND_VERSION);
-    for (size_t i = 0; i < count; i++) {
-        const struct step *step = &steps[i];
-        if (step->patch && !step_gives_way(step))
-            hash = hash_bytes(hash, &step->patch->hash, sizeof(step->patch->hash));
-        for (enum key key = step->has_limits ? KEY_GENERATOR : KEY_ROUTE; step->quirk && key <= KEY_LAST_FIX;
-             key++)
-            hash = hash_string(hash, step->quirk->values[key]);
-    }
+    if (step->patch && !step_gives_way(step))
+        hash =
+            hash_bytes(hash_string(hash, step->patch->name), &step->patch->hash, sizeof(step->patch->hash));
+    for (enum key key = step->has_limits ? KEY_GENERATOR : KEY_ROUTE; step->quirk && key <= KEY_LAST_FIX;
+         key++)
+        hash = hash_string(hash, step->quirk->values[key]);
+    return hash;
+}
+
+static uint64_t hash_steps(const struct settings *settings, const struct step *steps, size_t count)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++)
+        hash = hash_bytes(hash, &(uint64_t){step_hash(&steps[i])}, sizeof(uint64_t));
     /* A program's own cache would hide its code from a dump, and keep an override that has been edited since.
      */
     if (settings->dump || settings->override)
@@ -111,6 +117,7 @@ const struct plan *plan_make(struct library *library, const struct settings *set
     struct arena *arena = &library->database.arena;
     struct plan plan = {
         .device = *device,
+        .database = &library->database,
         .steps = arena_copy(arena, planner.steps.items, planner.steps.count * sizeof(struct step)),
         .step_count = planner.steps.count,
         .hash = hash_steps(settings, planner.steps.items, planner.steps.count),

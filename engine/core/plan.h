@@ -28,9 +28,15 @@ struct step {
 
 struct plan {
     struct device device;
+    const struct database *database;
     const struct step *steps;
     size_t step_count;
     uint64_t hash; /* changes with anything that changes the code; 0 when nothing does */
+};
+
+struct plan_list {
+    const struct plan **items;
+    size_t count, capacity;
 };
 
 /* The plan lives as long as the library. NULL when memory runs out. */
@@ -38,5 +44,7 @@ const struct plan *plan_make(struct library *library, const struct settings *set
                              const struct device *device);
 /* Whether the step is a patch whose quirk prefers variables, and can set them. */
 bool step_gives_way(const struct step *step);
+/* Changes with anything that changes what the step does. */
+uint64_t step_hash(const struct step *step);
 /* Adds the step's quirk and patch to lists of words. */
 void step_add_names(const struct step *step, struct text *quirks, struct text *patches);

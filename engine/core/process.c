@@ -102,3 +102,13 @@ const struct plan *process_plan(const struct device *device)
         warn_out_of_memory();
     return plan;
 }
+
+bool process_has_quirk_on(const struct quirk *quirk)
+{
+    bool is_on = false;
+    process_lock();
+    list_for_each (plan, plans)
+        is_on |= quirk_state(&library.database, process_settings(), quirk, &(*plan)->device) >= QUIRK_ON;
+    process_unlock();
+    return is_on;
+}

@@ -2,6 +2,8 @@
 
 #include "engine/core/dump.h"
 #include "engine/core/events.h"
+#include "engine/core/ledger.h"
+#include "engine/mend/marker.h"
 #include "engine/mend/pipeline.h"
 
 #include <string.h>
@@ -11,22 +13,63 @@ bool plans_need_code(const struct plan_list *plans)
     list_for_each (plan, *plans)
         if ((*plan)->step_count)
             return true;
-    return plans->count && settings_watch_code(process_settings());
+    return plans->count && (settings_watch_code(process_settings()) || process_settings()->require);
 }
 
-static bool choose_steps(struct program *program, const struct plan_list *plans,
-                         const struct code_facts *facts)
+static bool run_out_of_memory(struct program *program)
 {
+    warn_out_of_memory();
+    program->account.is_incomplete = true;
+    return false;
+}
+
+static bool has_form(const struct step *step, enum route route)
+{
+    return !step->patch ||
+           (route == ROUTE_SOURCE ? step->patch->prelude != NULL : patch_takes_spirv(step->patch));
+}
+
+/* A quirk may name one patch for each route. */
+static bool fix_has_form(const struct program *program, const struct choice *choice, enum route route)
+{
+    list_for_each (other, program->choices)
+        if ((other == choice || (choice->step->quirk && other->step->quirk == choice->step->quirk)) &&
+            other->step->patch && has_form(other->step, route))
+            return true;
+    return false;
+}
+
+bool program_choose(struct program *program, const struct plan_list *plans, const struct code_facts *facts)
+{
+    if (facts->kernels != program->account.kernels.data && !program->account.kernels.length &&
+        *facts->kernels)
+        text_add(&program->account.kernels, facts->kernels);
     list_for_each (plan, *plans) {
         for (const struct step *step = (*plan)->steps; step < (*plan)->steps + (*plan)->step_count; step++) {
             bool covers = !step->quirk || (quirk_covers_route(step->quirk, facts->route) &&
                                            (!step->has_limits || quirk_covers_code(step->quirk, facts)));
             if (covers && !step_gives_way(step) &&
-                !list_push(program->choices, (struct choice){*plan, step, SOURCE_CANNOT_USE}))
-                return false;
+                !list_push(program->choices, (struct choice){.plan = *plan, .step = step}))
+                return run_out_of_memory(program);
         }
     }
+    list_for_each (choice, program->choices)
+        if (facts->route != ROUTE_BINARY && !has_form(choice->step, facts->route) &&
+            !fix_has_form(program, choice, facts->route))
+            account_note(&program->account, choice->plan, choice->step, OUTCOME_NO_FORM, NULL);
     return true;
+}
+
+void program_note(struct program *program, const struct patch *patch, enum outcome outcome,
+                  const char *detail)
+{
+    list_for_each (choice, program->choices) {
+        if (choice->step->patch != patch)
+            continue;
+        account_note(&program->account, choice->plan, choice->step, outcome, detail);
+        if (outcome == OUTCOME_MENDED)
+            step_add_names(choice->step, &program->quirks, &program->patches);
+    }
 }
 
 /* Several quirks, and several devices, may ask for one patch. */
@@ -63,17 +106,24 @@ static bool add_preludes(struct program *program, struct span source)
     return true;
 }
 
-static void report_job(struct program *program, const struct job *job)
+static void note_job(struct program *program, const struct job *job, const char *earlier_patches)
 {
-    if (job->problem[0])
-        warn("patch %s left %s as it was: %s", job->patch->name, job->failed ? "a module" : "an instruction",
-             job->problem);
-    list_for_each (choice, program->choices)
-        if (job->changed && choice->step->patch == job->patch)
-            step_add_names(choice->step, &program->quirks, &program->patches);
+    if (job->changed)
+        program_note(program, job->patch, OUTCOME_MENDED, NULL);
+    else if (words_contain(earlier_patches, job->patch->name))
+        program_note(program, job->patch, OUTCOME_MENDED_EARLIER, NULL);
+    else if (program->route != ROUTE_SPIRV)
+        program_note(program, job->patch, OUTCOME_NOT_NEEDED, NULL);
+    if (!job->problem[0])
+        return;
+    AUTO_TEXT struct text detail = {0};
+    text_printf(&detail, "patch %s left %s as it was: %s", job->patch->name,
+                job->failed ? "a module" : "an instruction", job->problem);
+    program_note(program, job->patch, OUTCOME_UNFINISHED, text_string(&detail));
 }
 
-static bool run_patches(struct program *program, const struct spv_module *module)
+void *program_patch_module(struct program *program, const struct spv_module *module,
+                           bool (*wants)(const struct patch *patch), size_t *size)
 {
     LIST(struct job) jobs = {0};
     uint32_t features = SPV_ALL_FEATURES;
@@ -81,19 +131,41 @@ static bool run_patches(struct program *program, const struct spv_module *module
     list_for_each (choice, program->choices) {
         const struct patch *patch = choice->step->patch;
         features &= choice->plan->device.features;
-        if (patch && patch_takes_spirv(patch) && first_choice_of(program, patch) == choice)
+        if (patch && patch_takes_spirv(patch) && (!wants || wants(patch)) &&
+            first_choice_of(program, patch) == choice)
             has_memory &= list_push(jobs, (struct job){.patch = patch});
     }
-    if (has_memory && jobs.count)
-        program->code = pipeline_run(module, features, jobs.items, jobs.count, &program->size);
+    if (!has_memory)
+        run_out_of_memory(program);
+    void *code =
+        has_memory && jobs.count ? pipeline_run(module, features, jobs.items, jobs.count, size) : NULL;
+    const char *earlier_patches = jobs.count ? marker_patches(module) : "";
     list_for_each (job, jobs)
-        report_job(program, job);
+        note_job(program, job, earlier_patches);
     list_free(jobs);
-    return has_memory;
+    return code;
 }
 
-static bool mend_spirv(struct program *program, const struct plan_list *plans, struct span code,
-                       struct text *kernels)
+static void replace_code(struct program *program, void *code, size_t size)
+{
+    if (!code)
+        return;
+    free(program->code);
+    program->code = code;
+    program->size = size;
+}
+
+static void note_unreadable(struct program *program, const struct plan_list *plans, const char *problem)
+{
+    AUTO_TEXT struct text detail = {0};
+    text_printf(&detail, "a module goes to the driver unmended, because %s", problem);
+    list_for_each (plan, *plans)
+        for (const struct step *step = (*plan)->steps; step < (*plan)->steps + (*plan)->step_count; step++)
+            if (!step->quirk || quirk_covers_route(step->quirk, program->route))
+                account_note(&program->account, *plan, step, OUTCOME_UNFINISHED, text_string(&detail));
+}
+
+static void mend_spirv(struct program *program, const struct plan_list *plans, struct span code)
 {
     /* OpenCL does not promise that the bytes are aligned. */
     AUTO_TEXT struct text aligned = {0};
@@ -101,61 +173,98 @@ static bool mend_spirv(struct program *program, const struct plan_list *plans, s
         text_add_bytes(&aligned, code.start, code.length);
         code.start = aligned.data;
     }
-    if (aligned.failed)
-        return false;
+    if (aligned.failed) {
+        run_out_of_memory(program);
+        return;
+    }
 
     struct spv_module module;
     const char *problem = spv_module_open(&module, (const uint32_t *)(const void *)code.start, code.length);
     if (problem) {
         if (spv_has_magic(code.start, code.length))
             warn("a module goes to the driver unmended, because %s", problem);
-        return true;
+        note_unreadable(program, plans, problem);
+        return;
     }
+    struct text *kernels = &program->account.kernels;
     spv_for_each_in (inst, spv_begin(&module), spv_after_modes(&module))
         if (spv_opcode(inst) == SpvOpEntryPoint)
             text_join(kernels, " ", spv_string_arg(inst, 2));
-    return choose_steps(program, plans, &(struct code_facts){ROUTE_SPIRV, &module, text_string(kernels)}) &&
-           run_patches(program, &module);
-}
-
-static bool mend_code(struct program *program, const struct plan_list *plans, struct span code,
-                      bool is_override, struct text *kernels)
-{
-    if (program->route == ROUTE_SPIRV)
-        return mend_spirv(program, plans, code, kernels);
-    if (program->route == ROUTE_BINARY)
-        return choose_steps(program, plans, &(struct code_facts){ROUTE_BINARY, NULL, ""});
-
-    /* Another copy of the layer has been here, and will set the options too. */
-    if (source_has_preludes(code) && !is_override)
-        return true;
-    source_add_kernels(code, kernels);
-    return choose_steps(program, plans, &(struct code_facts){ROUTE_SOURCE, NULL, text_string(kernels)}) &&
-           add_preludes(program, code);
-}
-
-static void record_program(const struct program *program, const struct plan_list *plans, struct span original,
-                           const struct text *kernels, bool is_override)
-{
-    bool is_source = program->route == ROUTE_SOURCE;
-    if (program->route != ROUTE_BINARY) {
-        dump_file(program->hash, is_source ? "before.cl" : "before.spv", original.start, original.length);
-        dump_file(program->hash, is_source ? "after.cl" : "after.spv",
-                  program->code ? program->code : original.start,
-                  program->code ? program->size : original.length);
+    if (kernels->failed) {
+        run_out_of_memory(program);
+    } else if (program_choose(program, plans,
+                              &(struct code_facts){.route = ROUTE_SPIRV, &module, text_string(kernels)})) {
+        size_t size = 0;
+        void *mended = program_patch_module(program, &module, NULL, &size);
+        replace_code(program, mended, size);
     }
+}
 
-    AUTO_TEXT struct text event = {0};
+static void mend_source(struct program *program, const struct plan_list *plans, struct span code)
+{
+    /* Another copy of the layer has been here, and will set the options too. */
+    if (source_has_preludes(code) && !program->is_override)
+        return;
+    struct text *kernels = &program->account.kernels;
+    source_add_kernels(code, kernels);
+    void *override = program->code;
+    size_t size = program->size;
+    program->code = NULL;
+    if (kernels->failed ||
+        !program_choose(program, plans,
+                        &(struct code_facts){.route = ROUTE_SOURCE, NULL, text_string(kernels)}) ||
+        !add_preludes(program, code)) {
+        run_out_of_memory(program);
+        list_free(program->choices);
+    }
+    if (program->code) {
+        free(override);
+    } else {
+        program->code = override;
+        program->size = size;
+    }
+}
+
+static const char *file_name(struct text *name, const char *stem, enum route route)
+{
+    text_truncate(name, 0);
+    text_printf(name, "%s.%s", stem, route_file_ending(route));
+    return text_string(name);
+}
+
+struct span program_open(struct program *program, enum route route, struct span original)
+{
+    *program = (struct program){.route = route, .account = {.route = route}};
+    if (!settings_watch_code(process_settings()))
+        return original;
+    program->hash = program->account.hash = code_hash(route, original);
+    AUTO_TEXT struct text name = {0}, override = {0};
+    if (route == ROUTE_BINARY || !read_override(program->hash, file_name(&name, "edit", route), &override))
+        return original;
+    program->is_override = true;
+    replace_code(program, override.data, override.length);
+    override = (struct text){0};
+    return (struct span){program->code, program->size};
+}
+
+void program_record(const struct program *program, const struct plan_list *plans, struct span original)
+{
+    AUTO_TEXT struct text event = {0}, name = {0};
+    if (program->route != ROUTE_BINARY && process_settings()->dump) {
+        struct span after = program->code ? (struct span){program->code, program->size} : original;
+        dump_file(program->hash, file_name(&name, "before", program->route), original.start, original.length);
+        dump_file(program->hash, file_name(&name, "after", program->route), after.start, after.length);
+    }
     if (!event_start(&event, "program"))
         return;
     record_add(&event, "api", api_name(plans->items[0]->device.api));
     record_add(&event, "device", plans->items[0]->device.name);
     record_add(&event, "route", route_name(program->route));
     record_add_hash(&event, "code", program->hash);
-    record_add_words(&event, "kernels", text_string(kernels));
+    record_add_words(&event, "kernels", text_string(&program->account.kernels));
     record_add_words(&event, "quirks", text_string(&program->quirks));
     record_add_words(&event, "patches", text_string(&program->patches));
-    if (is_override)
+    if (program->is_override)
         record_add(&event, "override", process_settings()->override);
     event_send(&event);
 }
@@ -163,36 +272,28 @@ static void record_program(const struct program *program, const struct plan_list
 void program_mend(struct program *program, const struct plan_list *plans, enum route route, const void *code,
                   size_t size)
 {
-    *program = (struct program){.route = route};
-    struct span original = {code, size};
-    AUTO_TEXT struct text override = {0}, kernels = {0};
-    if (settings_watch_code(process_settings()))
-        program->hash = hash_bytes(0, code, size);
-    bool is_override =
-        route != ROUTE_BINARY &&
-        read_override(program->hash, route == ROUTE_SOURCE ? "edit.cl" : "edit.spv", &override);
-
-    if (!mend_code(program, plans, is_override ? (struct span){override.data, override.length} : original,
-                   is_override, &kernels) ||
-        kernels.failed) {
-        warn_out_of_memory();
-        program_free(program);
-    } else if (is_override && !program->code) {
-        program->code = override.data;
-        program->size = override.length;
-        override = (struct text){0};
+    struct span original = {code, size}, given = program_open(program, route, original);
+    if (route == ROUTE_SPIRV) {
+        mend_spirv(program, plans, given);
+    } else if (route == ROUTE_SOURCE) {
+        mend_source(program, plans, given);
+    } else {
+        program_choose(program, plans, &(struct code_facts){.route = ROUTE_BINARY, NULL, ""});
+        list_for_each (plan, *plans)
+            ledger_recall(&program->account, *plan, original);
     }
-    record_program(program, plans, original, &kernels, is_override);
+    program_record(program, plans, original);
 }
 
 void program_inherit(struct program *linked, const struct program *input)
 {
+    account_inherit(&linked->account, &input->account);
     list_for_each (choice, input->choices) {
         const struct patch *patch = choice->step->patch;
         if (patch && words_contain(input->patches.data, patch->name))
             step_add_names(choice->step, &linked->quirks, &linked->patches);
         if (!list_push(linked->choices, *choice))
-            warn_out_of_memory();
+            run_out_of_memory(linked);
     }
 }
 
@@ -217,6 +318,7 @@ void warn_refused(const struct text *quirks, const struct text *patches, bool re
 void program_free(struct program *program)
 {
     list_free(program->choices);
+    account_free(&program->account);
     text_free(&program->quirks);
     text_free(&program->patches);
     free(program->code);

@@ -1,13 +1,8 @@
 /* Mends one piece of code for the devices that may run it. */
 #pragma once
 
-#include "engine/core/plan.h"
+#include "engine/core/account.h"
 #include "engine/mend/source.h"
-
-struct plan_list {
-    const struct plan **items;
-    size_t count, capacity;
-};
 
 /* A step that covers this code. */
 struct choice {
@@ -20,17 +15,37 @@ struct program {
     enum route route;
     uint64_t hash; /* of the original; 0 unless someone watches */
     LIST(struct choice) choices;
-    struct text quirks, patches; /* those that changed the SPIR-V */
+    struct account account;
+    struct text quirks, patches; /* those that changed the code */
     void *code;                  /* for the driver; NULL if it should get the original */
     size_t size;
+    bool is_override;
 };
 
 /* False if the code can pass with no look at it. */
 bool plans_need_code(const struct plan_list *plans);
 
-/* This cannot fail: whatever goes wrong, there is a warning, and the driver gets the original. */
+/* The whole of it, for code that needs no build options to be read. This cannot fail: whatever goes wrong is
+ * in the account, and the driver gets the original. */
 void program_mend(struct program *program, const struct plan_list *plans, enum route route, const void *code,
                   size_t size);
+
+/* Its parts, for source. program_open returns the code to mend: `original`, or the user's override, which is
+ * then `program->code` until you free and replace that. */
+struct span program_open(struct program *program, enum route route, struct span original);
+/* Fills `choices`. A quirk whose patches all lack a form for this route starts as OUTCOME_NO_FORM: note
+ * something else if you reach it by another. False, after a warning, when memory runs out. */
+bool program_choose(struct program *program, const struct plan_list *plans, const struct code_facts *facts);
+/* Notes this of every choice of the patch. */
+void program_note(struct program *program, const struct patch *patch, enum outcome outcome,
+                  const char *detail);
+/* Runs the chosen patches that `wants` (all, if that is NULL) over SPIR-V, which may have been made from the
+ * program's source, and notes their outcomes. Returns the mended module, to free, or NULL. */
+void *program_patch_module(struct program *program, const struct spv_module *module,
+                           bool (*wants)(const struct patch *patch), size_t *size);
+/* Dumps `original` and `program->code`, and logs that the code was seen. */
+void program_record(const struct program *program, const struct plan_list *plans, struct span original);
+
 /* Makes `linked` stand for `input` too. */
 void program_inherit(struct program *linked, const struct program *input);
 /* Tells the user that the driver would not take what these quirks and patches made of the code. `recovered`

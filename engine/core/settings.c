@@ -1,6 +1,7 @@
 #include "engine/core/settings.h"
 
 #include "engine/base/file.h"
+#include "engine/base/words.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -27,12 +28,18 @@ void settings_read(struct settings *settings, struct arena *arena)
         .patch = copy_setting(arena, "SPVMEND_PATCH"),
         .enable = copy_setting(arena, "SPVMEND_ENABLE"),
         .disable = copy_setting(arena, "SPVMEND_DISABLE"),
+        .require = copy_setting(arena, "SPVMEND_REQUIRE"),
         .db = copy_setting(arena, "SPVMEND_DB"),
         .log = copy_setting(arena, "SPVMEND_LOG"),
         .dump = copy_setting(arena, "SPVMEND_DUMP"),
         .override = copy_setting(arena, "SPVMEND_OVERRIDE"),
         .journal = copy_setting(arena, "SPVMEND_JOURNAL"),
     };
+
+    /* A value that we cannot read counts as yes: a job that meant to insist must not run without. */
+    const char *strict = setting("SPVMEND_STRICT");
+    if (strict && !span_to_bool(span_trim(span_of(strict)), &settings->is_strict))
+        settings->is_strict = true;
 
     /* A program started through a link goes by both names, but the caller cannot rename a setuid program. */
     const char **name = settings->program_names;

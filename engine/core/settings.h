@@ -6,7 +6,9 @@
 /* Each is NULL when it is not set. */
 struct settings {
     const char *patch, *enable, *disable; /* words */
-    const char *db;                       /* paths, with colons between them */
+    const char *require;                  /* words */
+    bool is_strict;
+    const char *db; /* paths, with colons between them */
     const char *log, *dump, *override;
     const char *journal;          /* where `spvmend run` collects events */
     const char *program_names[3]; /* ends with NULL */
@@ -19,6 +21,11 @@ const char *setting(const char *variable);
 void settings_read(struct settings *settings, struct arena *arena);
 /* Those of the host program, read when they are first asked for. Thread-safe. */
 const struct settings *process_settings(void);
+
+static inline bool settings_insist(const struct settings *settings)
+{
+    return settings->require || settings->is_strict;
+}
 
 /* Whether someone wants to see even the code that needs no mending. */
 static inline bool settings_watch_code(const struct settings *settings)
