@@ -14,6 +14,9 @@ struct pass {
 
     /* Optional: a quick look, so that most modules need no walk. */
     bool (*applies)(const struct spv_module *module);
+    /* Optional, where OpenCL C can be lifted to SPIR-V: a source that uses none of these names cannot need the
+     * pass. "name*" stands for all that start so. */
+    const char *source_names;
 
     /* Either `visit` gets each instruction in a function that has one of `opcodes`, which end with 0, and
      * returns whether it changed something. All such passes share one walk. `state` starts zeroed for each
