@@ -1,10 +1,10 @@
 #include "cli/runner/runner.h"
+#include "cli/runner/serve.h"
 #include "engine/base/file.h"
 #include "engine/base/record.h"
 #include "engine/core/events.h"
 #include "engine/spirv/module.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -12,40 +12,22 @@
 #include <string.h>
 #include <unistd.h>
 
-void fail(enum runner_status status, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    vfprintf(stderr, format, args);
-    va_end(args);
-    fputc('\n', stderr);
-    /* Drivers' exit handlers can crash while their threads still run. */
-    _exit((int)status);
-}
+/* What `run` is told. */
+struct request {
+    uint32_t device, items, groups, without;
+    const char *options, *kernel, *input, *output;
+    struct text code, buffer;
+};
 
-void add_loader_record(struct text *records, const void *function)
-{
-    Dl_info info;
-    record_add(records, "loader", dladdr(function, &info) ? info.dli_fname : "");
-    record_end(records);
-}
-
-void add_device_record(struct text *records, uint32_t index, const struct device *device)
-{
-    record_add_number(records, "index", index);
-    device_to_record(device, records);
-    record_end(records);
-}
-
-static uint32_t number_argument(void)
+static uint32_t number_argument(const char *text)
 {
     uint32_t number;
-    if (!span_to_number(span_of(optarg), &number))
-        fail(RUNNER_BAD_USAGE, "'%s' is not a number", optarg);
+    if (!span_to_number(span_of(text), &number))
+        fail(RUNNER_BAD_USAGE, "'%s' is not a number", text);
     return number;
 }
 
-static void read_launch(struct launch *launch, int argc, char **argv)
+static void read_request(struct request *request, int argc, char **argv)
 {
     static const struct option OPTIONS[] = {
         {"device", required_argument, NULL, 'd'},
@@ -58,37 +40,37 @@ static void read_launch(struct launch *launch, int argc, char **argv)
         {"output", required_argument, NULL, 'O'},
         {0},
     };
-    *launch = (struct launch){.items = 1, .groups = 1, .options = "", .kernel = "k"};
+    *request = (struct request){.items = 1, .groups = 1, .options = "", .kernel = ""};
     optind = 0;
     for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) {
         if (option == 'd')
-            launch->device = number_argument();
+            request->device = number_argument(optarg);
         else if (option == 'i')
-            launch->items = number_argument();
+            request->items = number_argument(optarg);
         else if (option == 'g')
-            launch->groups = number_argument();
+            request->groups = number_argument(optarg);
         else if (option == 'o')
-            launch->options = optarg;
+            request->options = optarg;
         else if (option == 'k')
-            launch->kernel = optarg;
+            request->kernel = optarg;
         else if (option == 'I')
-            launch->input = optarg;
+            request->input = optarg;
         else if (option == 'O')
-            launch->output = optarg;
+            request->output = optarg;
         else if (option != 'w')
             exit(RUNNER_BAD_USAGE);
         else
             for_each_word (name, optarg, WORD_SEPARATORS)
-                launch->without |= feature_from_name(name);
+                request->without |= feature_from_name(name);
     }
     if (optind != argc - 1)
         fail(RUNNER_BAD_USAGE, "run takes one file of code");
-    int error = read_file(argv[optind], SPV_SIZE_LIMIT, &launch->code);
+    int error = read_file(argv[optind], SPV_SIZE_LIMIT, &request->code);
     if (error)
         fail(RUNNER_FAILED, "%s: %s", argv[optind], strerror(error));
-    error = launch->input ? read_file(launch->input, SPV_SIZE_LIMIT, &launch->buffer)
-                          : read_descriptor(STDIN_FILENO, SPV_SIZE_LIMIT, &launch->buffer);
-    if (error || !launch->buffer.length)
+    error = request->input ? read_file(request->input, SPV_SIZE_LIMIT, &request->buffer)
+                          : read_descriptor(STDIN_FILENO, SPV_SIZE_LIMIT, &request->buffer);
+    if (error || !request->buffer.length)
         fail(RUNNER_FAILED, "cannot read the buffer: %s", strerror(error ? error : ENODATA));
 }
 
@@ -101,24 +83,48 @@ static void write_result(const struct text *result, const char *path, int descri
         fail(RUNNER_FAILED, "cannot write the result: %s", strerror(error));
 }
 
+static void launch_request(struct request *request, struct reply *reply)
+{
+    static const struct argument ARGUMENTS[] = {{.kind = ARGUMENT_BUFFER}, {.kind = ARGUMENT_UNIFORM}};
+    struct unit unit = {.code = {text_string(&request->code), request->code.length}};
+    struct build build = {&unit, 1, .options = request->options, .without = request->without};
+    struct launch launch = {
+        .build = &build,
+        .kernel = request->kernel,
+        .dimensions = 1,
+        .global = {(uint64_t)request->items * request->groups},
+        .local = {request->items},
+        .arguments = ARGUMENTS,
+        .argument_count = RUNNER_API == API_VULKAN ? 2 : 1,
+        .buffers = &(struct buffer){.bytes = {request->buffer.data, request->buffer.length}},
+        .buffer_count = 1,
+    };
+    struct built_code *code = build_code(request->device, &build, reply);
+    if (code)
+        run_kernel(code, &launch, reply);
+}
+
 static void run(int argc, char **argv, int output)
 {
-    struct launch launch;
-    read_launch(&launch, argc, argv);
-    run_kernel(&launch);
-    if (launch.refusal.length && !launch.output)
-        fail(RUNNER_CODE_REFUSED, "%s", launch.refusal.data);
-    write_result(&launch.buffer, launch.output, output);
+    struct request request;
+    struct reply reply = {0};
+    read_request(&request, argc, argv);
+    launch_request(&request, &reply);
+    bool is_refused = reply.ending == LAUNCH_REFUSED;
+    if (reply.ending != LAUNCH_DONE && !(is_refused && request.output))
+        fail(is_refused ? RUNNER_CODE_REFUSED : RUNNER_FAILED, "%s", text_string(&reply.message));
+    write_result(&request.buffer, request.output, output);
 
     AUTO_TEXT struct text event = {0};
-    if (launch.output && event_start(&event, "launched")) {
-        record_add_number(&event, "status", launch.refusal.length ? RUNNER_CODE_REFUSED : 0);
-        record_add(&event, "message", text_string(&launch.refusal));
+    if (request.output && event_start(&event, "launched")) {
+        record_add_number(&event, "status", is_refused ? RUNNER_CODE_REFUSED : 0);
+        record_add(&event, "message", text_string(&reply.message));
         event_send(&event);
     }
-    text_free(&launch.code);
-    text_free(&launch.buffer);
-    text_free(&launch.refusal);
+    text_free(&request.code);
+    text_free(&request.buffer);
+    text_free(&reply.message);
+    text_free(&reply.types);
 }
 
 int main(int argc, char **argv)
@@ -131,6 +137,8 @@ int main(int argc, char **argv)
         AUTO_TEXT struct text records = {0};
         list_devices(&records);
         write_result(&records, NULL, output);
+    } else if (argc == 3 && strcmp(argv[1], "serve") == 0) {
+        serve(number_argument(argv[2]));
     } else if (argc > 2 && strcmp(argv[1], "run") == 0) {
         for (int first = 1, end = 2; first < argc; first = end++) {
             while (end < argc && strcmp(argv[end], "run") != 0)

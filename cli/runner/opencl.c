@@ -1,19 +1,15 @@
-#include "cli/runner/runner.h"
-#include "engine/spirv/module.h"
+#include "cli/runner/opencl.h"
+
 #include "icd_layer/hooks/describe.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 
 enum {
     PLATFORM_LIMIT = 64,
     DEVICE_LIMIT = 1024,
 };
 
-static void check(cl_int status, const char *what)
-{
-    if (status != CL_SUCCESS)
-        fail(RUNNER_FAILED, "cannot %s: OpenCL error %d", what, status);
-}
+const enum api RUNNER_API = API_OPENCL;
 
 static cl_uint find_devices(cl_device_id devices[DEVICE_LIMIT])
 {
@@ -40,68 +36,94 @@ void list_devices(struct text *records)
             add_device_record(records, i, &device);
 }
 
-static void add_build_log(struct text *text, cl_program program, cl_device_id device)
+static const struct opencl_device *open_device(uint32_t index, struct reply *reply)
 {
-    size_t size = 0;
-    AUTO_TEXT struct text log = {0};
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    if (text_extend(&log, size) &&
-        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data, NULL) == CL_SUCCESS)
-        text_printf(text, "%s\n", log.data);
-}
-
-/* NULL if the driver refuses the code. */
-static cl_kernel build(cl_context context, cl_device_id device, struct launch *launch)
-{
-    cl_int status;
-    const char *code = text_string(&launch->code);
-    cl_program program = spv_has_magic(code, launch->code.length)
-                             ? clCreateProgramWithIL(context, code, launch->code.length, &status)
-                             : clCreateProgramWithSource(context, 1, &code, &launch->code.length, &status);
-    if (status != CL_SUCCESS) {
-        text_printf(&launch->refusal, "cannot create the program: OpenCL error %d", status);
-        return NULL;
-    }
-    status = clBuildProgram(program, 1, &device, launch->options, NULL, NULL);
-    if (status != CL_SUCCESS) {
-        add_build_log(&launch->refusal, program, device);
-        text_printf(&launch->refusal, "cannot build the program: OpenCL error %d", status);
-        return NULL;
-    }
-    cl_kernel kernel = clCreateKernel(program, launch->kernel, &status);
-    if (!kernel)
-        text_printf(&launch->refusal, "cannot create the kernel k: OpenCL error %d", status);
-    return kernel;
-}
-
-void run_kernel(struct launch *launch)
-{
+    static struct opencl_device device;
+    if (device.queue)
+        return &device;
     cl_device_id devices[DEVICE_LIMIT];
-    if (launch->device >= find_devices(devices))
-        fail(RUNNER_FAILED, "there is no OpenCL device %u", launch->device);
-    cl_device_id device = devices[launch->device];
-
-    /* Runs share these, as PoCL loads its library of built-ins for each context. */
-    static cl_context context;
-    static cl_command_queue queue;
-    cl_int status;
-    if (!queue) {
-        context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
-        check(status, "create a context");
-        queue = clCreateCommandQueue(context, device, 0, &status);
-        check(status, "create a queue");
+    if (index >= find_devices(devices)) {
+        give_up(reply, LAUNCH_FAILED, "there is no OpenCL device %u", index);
+        return NULL;
     }
-    cl_kernel kernel = build(context, device, launch);
-    if (!kernel)
-        return;
+    cl_int status;
+    device.id = devices[index];
+    device.context = clCreateContext(NULL, 1, &device.id, NULL, NULL, &status);
+    if (!succeeds(status, "create a context", reply))
+        return NULL;
+    device.queue = clCreateCommandQueue(device.context, device.id, 0, &status);
 
-    struct text *data = &launch->buffer;
-    cl_mem buffer =
-        clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, data->length, data->data, &status);
-    check(status, "create the buffer");
-    check(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer), "give the kernel its buffer");
-    size_t local = launch->items, global = local * launch->groups;
-    check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL), "start the kernel");
-    check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, data->length, data->data, 0, NULL, NULL),
-          "read the result");
+    char text[256] = "";
+    cl_device_svm_capabilities svm = 0;
+    cl_uint bits = 0;
+    clGetDeviceInfo(device.id, CL_DEVICE_VERSION, sizeof(text) - 1, text, NULL);
+    struct version version = version_find(text);
+    if (version_in_range(&version, ">=2"))
+        clGetDeviceInfo(device.id, CL_DEVICE_SVM_CAPABILITIES, sizeof(svm), &svm, NULL);
+    clGetDeviceInfo(device.id, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof(bits), &bits, NULL);
+    device.has_svm = svm != 0;
+    device.alignment = bits >= 8 ? bits / 8 : 1;
+    return succeeds(status, "create a queue", reply) ? &device : NULL;
+}
+
+struct built_code *build_code(uint32_t index, const struct build *build, struct reply *reply)
+{
+    const struct opencl_device *device = open_device(index, reply);
+    cl_program program = device ? build_program(device, build, reply) : NULL;
+    if (!program)
+        return NULL;
+    struct built_code *code = runner_allocate(1, sizeof(*code));
+    *code = (struct built_code){device, program};
+    return code;
+}
+
+void release_code(struct built_code *code)
+{
+    clReleaseProgram(code->program);
+    free(code);
+}
+
+static void add_argument_types(cl_kernel kernel, size_t count, struct text *types)
+{
+    for (cl_uint i = 0; i < count; i++) {
+        char name[1024] = "";
+        if (clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_NAME, sizeof(name) - 1, name, NULL) != CL_SUCCESS)
+            return;
+        text_printf(types, "%s\n", name);
+    }
+}
+
+static bool start_and_finish(cl_command_queue queue, cl_kernel kernel, const struct launch *launch,
+                             struct reply *reply)
+{
+    size_t global[3], local[3], offset[3];
+    for (size_t i = 0; i < COUNT_OF(global); i++) {
+        global[i] = launch->global[i];
+        local[i] = launch->local[i];
+        offset[i] = launch->offset[i];
+    }
+    double start = runner_clock();
+    cl_int status =
+        clEnqueueNDRangeKernel(queue, kernel, launch->dimensions, offset[0] || offset[1] || offset[2] ? offset : NULL,
+                               global, local[0] ? local : NULL, 0, NULL, NULL);
+    bool is_done = succeeds(status, "start the kernel", reply) && succeeds(clFinish(queue), "finish the kernel", reply);
+    reply->run_seconds = runner_clock() - start;
+    return is_done;
+}
+
+void run_kernel(struct built_code *code, const struct launch *launch, struct reply *reply)
+{
+    cl_int status;
+    const char *name = *launch->kernel ? launch->kernel : "k";
+    cl_kernel kernel = clCreateKernel(code->program, name, &status);
+    if (!kernel) {
+        give_up(reply, LAUNCH_REFUSED, "cannot create the kernel %s: OpenCL error %d", name, status);
+        return;
+    }
+    add_argument_types(kernel, launch->argument_count, &reply->types);
+    struct launch_memory *memory = memory_prepare(code->device, kernel, launch, reply);
+    if (reply->ending == LAUNCH_DONE && start_and_finish(code->device->queue, kernel, launch, reply))
+        memory_read_back(memory);
+    clReleaseKernel(kernel);
+    memory_release(memory);
 }

@@ -1,19 +1,33 @@
-#include "cli/runner/runner.h"
-#include "cli/runner/vulkan_device.h"
+#include "cli/runner/vulkan_pipeline.h"
 
+#include <stdlib.h>
 #include <string.h>
-
-/* A shader has a storage buffer at binding 0, and may read the same bytes as a uniform buffer at binding 1.
- */
-static const VkDescriptorSetLayoutBinding BINDINGS[] = {
-    {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
-    {1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
-};
 
 enum {
     UNIFORM_RANGE_LIMIT = 16384 /* the least that a device may offer */
 };
 
+const enum api RUNNER_API = API_VULKAN;
+
+struct mapped_buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+    void *bytes;
+};
+
+struct dispatch {
+    const struct built_code *code;
+    const struct launch *launch;
+    struct reply *reply;
+    VkDevice device;
+    struct mapped_buffer *buffers;
+    VkDescriptorPool descriptor_pool;
+    VkDescriptorSet set;
+    VkCommandPool command_pool;
+    VkCommandBuffer commands;
+};
+
+/* Vulkan promises one for every buffer. */
 static uint32_t find_host_memory(VkPhysicalDevice physical, uint32_t allowed)
 {
     const VkMemoryPropertyFlags wanted =
@@ -26,151 +40,162 @@ static uint32_t find_host_memory(VkPhysicalDevice physical, uint32_t allowed)
     fail(RUNNER_FAILED, "the device has no memory that the host can map");
 }
 
-static VkBuffer make_buffer(const struct vulkan_device *device, size_t size, void **mapped)
+static bool make_buffer(struct dispatch *dispatch, struct span content, struct mapped_buffer *buffer)
 {
-    VkBuffer buffer;
+    VkDevice device = dispatch->device;
+    struct reply *reply = dispatch->reply;
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = size,
+        .size = content.length ? content.length : 1,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
     };
-    check(vkCreateBuffer(device->handle, &info, NULL, &buffer), "create the buffer");
+    if (!succeeds(vkCreateBuffer(device, &info, NULL, &buffer->handle), "create a buffer", reply))
+        return false;
     VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(device->handle, buffer, &needs);
+    vkGetBufferMemoryRequirements(device, buffer->handle, &needs);
     VkMemoryAllocateInfo allocation = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
         .allocationSize = needs.size,
-        .memoryTypeIndex = find_host_memory(device->physical, needs.memoryTypeBits),
+        .memoryTypeIndex = find_host_memory(dispatch->code->device->physical, needs.memoryTypeBits),
     };
-    VkDeviceMemory memory;
-    check(vkAllocateMemory(device->handle, &allocation, NULL, &memory), "allocate memory");
-    check(vkBindBufferMemory(device->handle, buffer, memory, 0), "bind memory");
-    check(vkMapMemory(device->handle, memory, 0, size, 0, mapped), "map memory");
-    return buffer;
+    return succeeds(vkAllocateMemory(device, &allocation, NULL, &buffer->memory), "allocate memory", reply) &&
+           succeeds(vkBindBufferMemory(device, buffer->handle, buffer->memory, 0), "bind memory", reply) &&
+           succeeds(vkMapMemory(device, buffer->memory, 0, info.size, 0, &buffer->bytes), "map memory", reply) &&
+           memcpy(buffer->bytes, content.start, content.length);
 }
 
-static VkDescriptorSet make_descriptors(VkDevice device, VkBuffer buffer, size_t size,
-                                        VkPipelineLayout *layout)
+static bool bind_argument(struct dispatch *dispatch, uint32_t index)
 {
-    VkDescriptorSetLayout set_layout;
-    VkDescriptorSetLayoutCreateInfo set_info = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .bindingCount = COUNT_OF(BINDINGS),
-        .pBindings = BINDINGS,
+    const struct argument *argument = &dispatch->launch->arguments[index];
+    size_t size;
+    if (argument->kind == ARGUMENT_LOCAL)
+        return give_up(dispatch->reply, LAUNCH_FAILED, "a shader takes no local argument");
+    if (descriptor_type(argument) == VK_DESCRIPTOR_TYPE_MAX_ENUM)
+        return true;
+    if (!argument_range(dispatch->launch, argument, &size, dispatch->reply))
+        return false;
+    if (argument->kind == ARGUMENT_UNIFORM && !argument->size && size > UNIFORM_RANGE_LIMIT)
+        size = UNIFORM_RANGE_LIMIT;
+    VkWriteDescriptorSet write = {
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = dispatch->set,
+        .dstBinding = index,
+        .descriptorCount = 1,
+        .descriptorType = descriptor_type(argument),
+        .pBufferInfo = &(VkDescriptorBufferInfo){dispatch->buffers[argument->buffer].handle, argument->offset,
+                                                 size ? size : VK_WHOLE_SIZE},
     };
-    check(vkCreateDescriptorSetLayout(device, &set_info, NULL, &set_layout), "create a set layout");
-    VkPipelineLayoutCreateInfo layout_info = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-        .setLayoutCount = 1,
-        .pSetLayouts = &set_layout,
-    };
-    check(vkCreatePipelineLayout(device, &layout_info, NULL, layout), "create a pipeline layout");
+    vkUpdateDescriptorSets(dispatch->device, 1, &write, 0, NULL);
+    return true;
+}
 
+static bool make_descriptors(struct dispatch *dispatch)
+{
+    uint32_t count = (uint32_t)dispatch->launch->argument_count;
     VkDescriptorPoolCreateInfo pool_info = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
         .maxSets = 1,
-        .poolSizeCount = COUNT_OF(BINDINGS),
-        .pPoolSizes =
-            (VkDescriptorPoolSize[]){{BINDINGS[0].descriptorType, 1}, {BINDINGS[1].descriptorType, 1}},
+        .poolSizeCount = 2,
+        .pPoolSizes = (VkDescriptorPoolSize[]){{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, count + 1},
+                                               {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, count + 1}},
     };
+    if (!succeeds(vkCreateDescriptorPool(dispatch->device, &pool_info, NULL, &dispatch->descriptor_pool),
+                  "create a pool", dispatch->reply))
+        return false;
     VkDescriptorSetAllocateInfo allocation = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+        .descriptorPool = dispatch->descriptor_pool,
         .descriptorSetCount = 1,
-        .pSetLayouts = &set_layout,
+        .pSetLayouts = &dispatch->code->set_layout,
     };
-    check(vkCreateDescriptorPool(device, &pool_info, NULL, &allocation.descriptorPool), "create a pool");
-    VkDescriptorSet set;
-    check(vkAllocateDescriptorSets(device, &allocation, &set), "allocate descriptors");
-
-    const size_t ranges[] = {size, size < UNIFORM_RANGE_LIMIT ? size : UNIFORM_RANGE_LIMIT};
-    for (uint32_t i = 0; i < COUNT_OF(BINDINGS); i++) {
-        VkWriteDescriptorSet write = {
-            .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-            .dstSet = set,
-            .dstBinding = i,
-            .descriptorCount = 1,
-            .descriptorType = BINDINGS[i].descriptorType,
-            .pBufferInfo = &(VkDescriptorBufferInfo){buffer, 0, ranges[i]},
-        };
-        vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
-    }
-    return set;
+    bool is_made = succeeds(vkAllocateDescriptorSets(dispatch->device, &allocation, &dispatch->set),
+                            "allocate descriptors", dispatch->reply);
+    for (uint32_t i = 0; is_made && i < count; i++)
+        is_made = bind_argument(dispatch, i);
+    return is_made;
 }
 
-static VkPipeline make_pipeline(VkDevice device, const struct text *code, VkPipelineLayout layout)
-{
-    VkShaderModuleCreateInfo module_info = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-        .codeSize = code->length,
-        .pCode = (const uint32_t *)(const void *)code->data,
-    };
-    VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .pName = "main"},
-        .layout = layout,
-    };
-    VkPipeline pipeline = VK_NULL_HANDLE;
-    VkResult result = vkCreateShaderModule(device, &module_info, NULL, &info.stage.module);
-    if (result == VK_SUCCESS)
-        result = vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
-    if (result != VK_SUCCESS)
-        fail(RUNNER_CODE_REFUSED, "cannot build the shader: Vulkan error %d", result);
-    return pipeline;
-}
-
-static VkCommandBuffer begin_commands(const struct vulkan_device *device)
+static bool begin_commands(struct dispatch *dispatch)
 {
     VkCommandPoolCreateInfo pool_info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-        .queueFamilyIndex = device->queue_family,
+        .queueFamilyIndex = dispatch->code->device->queue_family,
     };
+    if (!succeeds(vkCreateCommandPool(dispatch->device, &pool_info, NULL, &dispatch->command_pool),
+                  "create a pool", dispatch->reply))
+        return false;
     VkCommandBufferAllocateInfo allocation = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = dispatch->command_pool,
         .commandBufferCount = 1,
     };
-    VkCommandBuffer commands;
-    check(vkCreateCommandPool(device->handle, &pool_info, NULL, &allocation.commandPool), "create a pool");
-    check(vkAllocateCommandBuffers(device->handle, &allocation, &commands), "allocate commands");
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    check(vkBeginCommandBuffer(commands, &begin), "begin the commands");
-    return commands;
+    return succeeds(vkAllocateCommandBuffers(dispatch->device, &allocation, &dispatch->commands),
+                    "allocate commands", dispatch->reply) &&
+           succeeds(vkBeginCommandBuffer(dispatch->commands, &begin), "begin the commands", dispatch->reply);
 }
 
-static void finish_commands(const struct vulkan_device *device, VkCommandBuffer commands)
+static void record_dispatch(const struct dispatch *dispatch)
 {
+    const struct launch *launch = dispatch->launch;
+    VkCommandBuffer commands = dispatch->commands;
+    VkPipelineLayout layout = dispatch->code->layout;
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch->code->pipeline);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &dispatch->set, 0, NULL);
+    AUTO_TEXT struct text pushed = {0};
+    add_push_constants(launch, &pushed);
+    if (pushed.length)
+        vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, (uint32_t)pushed.length, pushed.data);
+    uint32_t groups[] = {1, 1, 1};
+    for (uint32_t i = 0; i < launch->dimensions; i++)
+        groups[i] = (uint32_t)(launch->global[i] / (launch->local[i] ? launch->local[i] : 1));
+    vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
     VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
                                VK_ACCESS_HOST_READ_BIT};
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
                          &to_host, 0, NULL, 0, NULL);
-    check(vkEndCommandBuffer(commands), "end the commands");
+}
+
+static bool finish_commands(struct dispatch *dispatch)
+{
+    struct reply *reply = dispatch->reply;
     VkQueue queue;
-    vkGetDeviceQueue(device->handle, device->queue_family, 0, &queue);
+    vkGetDeviceQueue(dispatch->device, dispatch->code->device->queue_family, 0, &queue);
     VkSubmitInfo submit = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
         .commandBufferCount = 1,
-        .pCommandBuffers = &commands,
+        .pCommandBuffers = &dispatch->commands,
     };
-    check(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE), "start the shader");
-    check(vkQueueWaitIdle(queue), "finish the shader");
+    double start = runner_clock();
+    bool is_done = succeeds(vkEndCommandBuffer(dispatch->commands), "end the commands", reply) &&
+                   succeeds(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE), "start the shader", reply) &&
+                   succeeds(vkQueueWaitIdle(queue), "finish the shader", reply);
+    reply->run_seconds = runner_clock() - start;
+    return is_done;
 }
 
-void run_kernel(struct launch *launch)
+void run_kernel(struct built_code *code, const struct launch *launch, struct reply *reply)
 {
-    struct vulkan_device device = open_device(launch->device, launch->without);
-    struct text *data = &launch->buffer;
-    void *mapped;
-    VkBuffer buffer = make_buffer(&device, data->length, &mapped);
-    memcpy(mapped, data->data, data->length);
-    VkPipelineLayout layout;
-    VkDescriptorSet set = make_descriptors(device.handle, buffer, data->length, &layout);
-    VkPipeline pipeline = make_pipeline(device.handle, &launch->code, layout);
+    struct dispatch dispatch = {code, launch, reply, code->device->handle,
+                                .buffers = runner_allocate(launch->buffer_count, sizeof(struct mapped_buffer))};
+    bool is_going = !(launch->offset[0] | launch->offset[1] | launch->offset[2]) ||
+                    give_up(reply, LAUNCH_FAILED, "a shader takes no offset");
+    is_going = is_going && prepare_pipeline(code, launch, reply);
+    for (size_t i = 0; is_going && i < launch->buffer_count; i++)
+        is_going = make_buffer(&dispatch, launch->buffers[i].bytes, &dispatch.buffers[i]);
+    is_going = is_going && make_descriptors(&dispatch) && begin_commands(&dispatch);
+    if (is_going)
+        record_dispatch(&dispatch);
+    is_going = is_going && finish_commands(&dispatch);
 
-    VkCommandBuffer commands = begin_commands(&device);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, NULL);
-    vkCmdDispatch(commands, launch->groups, 1, 1);
-    finish_commands(&device, commands);
-    memcpy(data->data, mapped, data->length);
+    vkDestroyCommandPool(dispatch.device, dispatch.command_pool, NULL);
+    vkDestroyDescriptorPool(dispatch.device, dispatch.descriptor_pool, NULL);
+    for (size_t i = 0; i < launch->buffer_count; i++) {
+        if (is_going)
+            memcpy((char *)launch->buffers[i].bytes.start, dispatch.buffers[i].bytes,
+                   launch->buffers[i].bytes.length);
+        vkDestroyBuffer(dispatch.device, dispatch.buffers[i].handle, NULL);
+        vkFreeMemory(dispatch.device, dispatch.buffers[i].memory, NULL);
+    }
+    free(dispatch.buffers);
 }

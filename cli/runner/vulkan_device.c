@@ -1,6 +1,6 @@
 #include "cli/runner/vulkan_device.h"
 
-#include "cli/runner/runner.h"
+#include "engine/base/list.h"
 #include "vk_layer/describe.h"
 
 #include <string.h>
@@ -28,10 +28,9 @@ struct request {
     const char *extensions[COUNT_OF(WANTED_EXTENSIONS)];
 };
 
-void check(VkResult result, const char *what)
+bool succeeds(VkResult result, const char *what, struct reply *reply)
 {
-    if (result != VK_SUCCESS)
-        fail(RUNNER_FAILED, "cannot %s: Vulkan error %d", what, result);
+    return result == VK_SUCCESS || give_up(reply, LAUNCH_FAILED, "cannot %s: Vulkan error %d", what, result);
 }
 
 static uint32_t find_devices(VkPhysicalDevice devices[DEVICE_LIMIT])
@@ -125,26 +124,40 @@ static uint32_t find_compute_family(VkPhysicalDevice physical)
     for (uint32_t i = 0; i < count; i++)
         if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT)
             return i;
-    fail(RUNNER_FAILED, "the device has no compute queue");
+    return VK_QUEUE_FAMILY_IGNORED;
 }
 
-struct vulkan_device open_device(uint32_t index, uint32_t without)
+static bool create_device(uint32_t index, uint32_t without, struct vulkan_device *device, struct reply *reply)
 {
     VkPhysicalDevice devices[DEVICE_LIMIT];
     if (index >= find_devices(devices))
-        fail(RUNNER_FAILED, "there is no Vulkan device %u", index);
-    struct vulkan_device device = {.physical = devices[index],
-                                   .queue_family = find_compute_family(devices[index])};
+        return give_up(reply, LAUNCH_FAILED, "there is no Vulkan device %u", index);
+    *device = (struct vulkan_device){devices[index], .queue_family = find_compute_family(devices[index])};
+    if (device->queue_family == VK_QUEUE_FAMILY_IGNORED)
+        return give_up(reply, LAUNCH_FAILED, "the device has no compute queue");
 
     struct request request;
-    request_features(&request, device.physical, without);
+    request_features(&request, device->physical, without);
     request.info.queueCreateInfoCount = 1;
     request.info.pQueueCreateInfos = &(VkDeviceQueueCreateInfo){
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-        .queueFamilyIndex = device.queue_family,
+        .queueFamilyIndex = device->queue_family,
         .queueCount = 1,
         .pQueuePriorities = &(float){1},
     };
-    check(vkCreateDevice(device.physical, &request.info, NULL, &device.handle), "create the device");
-    return device;
+    return succeeds(vkCreateDevice(device->physical, &request.info, NULL, &device->handle), "create the device", reply);
+}
+
+const struct vulkan_device *open_device(uint32_t index, uint32_t without, struct reply *reply)
+{
+    static LIST(struct opened { uint32_t without; struct vulkan_device *device; }) all;
+    list_for_each (opened, all)
+        if (opened->without == without)
+            return opened->device;
+    struct vulkan_device *device = runner_allocate(1, sizeof(*device));
+    if (create_device(index, without, device, reply) &&
+        (list_push(all, (struct opened){without, device}) || give_up(reply, LAUNCH_FAILED, "out of memory")))
+        return device;
+    free(device);
+    return NULL;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "cli/runner/runner.h"
+
 #include <vulkan/vulkan.h>
 
 struct vulkan_device {
@@ -8,6 +10,7 @@ struct vulkan_device {
     uint32_t queue_family;
 };
 
-/* The device has every shader feature that the driver offers, but for `without`. */
-struct vulkan_device open_device(uint32_t index, uint32_t without);
-void check(VkResult result, const char *what);
+/* The device has every shader feature that the driver offers, but for `without`. Launches share it. NULL if it
+ * cannot be had. */
+const struct vulkan_device *open_device(uint32_t index, uint32_t without, struct reply *reply);
+bool succeeds(VkResult result, const char *what, struct reply *reply);
