@@ -20,6 +20,7 @@ struct runner {
     bool is_built;   /* and its code is built */
     bool is_used;    /* the process has finished a job */
     double deadline; /* for its next sign of life */
+    double cpu_at_start, cpu_at_sign;
 };
 
 static const int INTERRUPTIONS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
@@ -84,6 +85,7 @@ static void begin_job(struct runner *runner)
     runner->is_busy = true;
     runner->is_built = false;
     runner->deadline = seconds_now() + time_limit(runner);
+    runner->cpu_at_start = runner->cpu_at_sign = connection_cpu_seconds(connection);
     connection_exchange(connection);
 }
 
@@ -116,9 +118,9 @@ static bool take_answer(struct runner *runner, struct launch_result *result)
     return true;
 }
 
-static void take_ending(struct runner *runner, struct launch_result *result)
+static void take_ending(struct runner *runner, double limit, struct launch_result *result)
 {
-    struct child ended = {.time_limit = time_limit(runner), .timed_out = !runner->connection.is_closed};
+    struct child ended = {.time_limit = limit, .timed_out = !runner->connection.is_closed};
     connection_take_output(&runner->connection, result);
     ended.status = stop(runner);
     result->ending = ended.timed_out ? LAUNCH_HUNG : LAUNCH_CRASHED;
@@ -135,17 +137,23 @@ static struct job *advance(struct runner *runner)
     if (!runner->is_busy)
         return NULL;
     struct job *job = runner->jobs.items[runner->next];
-    if (connection_exchange(&runner->connection))
+    bool has_moved = connection_exchange(&runner->connection);
+    double cpu = connection_cpu_seconds(&runner->connection);
+    job->result.cpu_seconds = fmax(job->result.cpu_seconds, cpu - runner->cpu_at_start);
+    if (has_moved) {
         runner->deadline = seconds_now() + time_limit(runner);
+        runner->cpu_at_sign = cpu;
+    }
+    bool is_out_of_cpu = runner->setup.cpu_limit > 0 && cpu - runner->cpu_at_sign > runner->setup.cpu_limit;
     if (!take_answer(runner, &job->result)) {
         if (runner->connection.is_closed && runner->is_used) {
             stop(runner);
             begin_job(runner);
             return NULL;
         }
-        if (!runner->connection.is_closed && seconds_now() < runner->deadline)
+        if (!runner->connection.is_closed && !is_out_of_cpu && seconds_now() < runner->deadline)
             return NULL;
-        take_ending(runner, &job->result);
+        take_ending(runner, is_out_of_cpu ? runner->setup.cpu_limit : time_limit(runner), &job->result);
     }
     job->result.is_built = runner->is_built;
     job->is_done = true;

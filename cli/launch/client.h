@@ -12,6 +12,7 @@ struct runner_setup {
      * "SPVMEND_DISABLE" turns the default ones on again. The strings must outlive the runner. */
     struct strings variables;
     double time_limit; /* seconds for a build, and again for a run */
+    double cpu_limit;  /* the same in the runner's CPU seconds, which load does not stretch; 0 for none */
     bool keeps_journal;
 };
 

@@ -109,6 +109,15 @@ bool connection_exchange(struct connection *connection)
     return connection->sent + connection->incoming.length != before;
 }
 
+double connection_cpu_seconds(const struct connection *connection)
+{
+    clockid_t clock;
+    struct timespec used;
+    bool is_known = connection->pid && clock_getcpuclockid(connection->pid, &clock) == 0 &&
+                    clock_gettime(clock, &used) == 0;
+    return is_known ? (double)used.tv_sec + (double)used.tv_nsec * 1e-9 : 0;
+}
+
 void connection_take_output(struct connection *connection, struct launch_result *result)
 {
     if (connection->printed.length)

@@ -16,6 +16,8 @@ struct connection {
 void connection_start(struct connection *connection, const struct runner_setup *setup);
 /* Whether any byte of a message moved. */
 bool connection_exchange(struct connection *connection);
+/* 0 once the process has gone. */
+double connection_cpu_seconds(const struct connection *connection);
 /* Hands over what was printed and journalled since the last call. */
 void connection_take_output(struct connection *connection, struct launch_result *result);
 /* Kills the process if it lives, and returns its status as from waitpid. */

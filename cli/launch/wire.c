@@ -173,8 +173,8 @@ static void take_argument(struct reader *reader, const struct launch *launch, st
     argument->offset = take_number(reader);
     argument->size = take_number(reader);
     argument->value = take_bytes(reader);
-    reader->failed |= kind > ARGUMENT_UNIFORM ||
-                      ((kind == ARGUMENT_BUFFER || kind == ARGUMENT_UNIFORM) && buffer >= launch->buffer_count);
+    reader->failed |= kind > ARGUMENT_UNIFORM || ((kind == ARGUMENT_BUFFER || kind == ARGUMENT_UNIFORM) &&
+                                                  buffer >= launch->buffer_count);
 }
 
 bool wire_read_launch(struct span message, struct arena *arena, struct launch *launch)

@@ -1,8 +1,8 @@
 /* The messages between the command and a runner. The command sends a launch. The runner answers with an empty
  * message when the code is built, and with a result.
  *
- * A message is its length and then its fields. A number is 8 bytes, in the host's order. Bytes are their count,
- * themselves, and 1 to 8 zeros that keep the next field aligned. */
+ * A message is its length and then its fields. A number is 8 bytes, in the host's order. Bytes are their
+ * count, themselves, and 1 to 8 zeros that keep the next field aligned. */
 #pragma once
 
 #include "cli/launch/launch.h"

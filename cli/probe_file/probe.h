@@ -1,6 +1,7 @@
 /* A probe: a tiny program with its input and right output. docs/writing-a-quirk.md describes the files. */
 #pragma once
 
+#include "cli/launch/launch.h"
 #include "cli/probe_file/values.h"
 #include "engine/base/list.h"
 #include "engine/mend/catalog.h"
@@ -13,7 +14,8 @@ struct probe {
     const char *options;
     enum api api;
     enum route route;
-    uint32_t items;
+    uint32_t items; /* in each group */
+    uint32_t groups;
     uint32_t needs;   /* features */
     uint32_t without; /* features to leave off the device */
     struct span code; /* for the driver */
@@ -35,3 +37,8 @@ bool is_probe_file(const char *path);
 const struct probe *probe_parse(struct arena *arena, const char *path, const char *text,
                                 struct reporter *reporter);
 const struct probe *probe_read(struct arena *arena, const char *path, struct reporter *reporter);
+
+/* It lives in `arena`, and points into the probe. NULL when memory runs out. */
+const struct launch *probe_launch(struct arena *arena, const struct probe *probe);
+/* `buffer` is the launch's only one, afterwards. */
+bool probe_is_right(const struct probe *probe, struct span buffer);

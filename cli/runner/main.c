@@ -69,7 +69,7 @@ static void read_request(struct request *request, int argc, char **argv)
     if (error)
         fail(RUNNER_FAILED, "%s: %s", argv[optind], strerror(error));
     error = request->input ? read_file(request->input, SPV_SIZE_LIMIT, &request->buffer)
-                          : read_descriptor(STDIN_FILENO, SPV_SIZE_LIMIT, &request->buffer);
+                           : read_descriptor(STDIN_FILENO, SPV_SIZE_LIMIT, &request->buffer);
     if (error || !request->buffer.length)
         fail(RUNNER_FAILED, "cannot read the buffer: %s", strerror(error ? error : ENODATA));
 }

@@ -87,7 +87,8 @@ static void add_argument_types(cl_kernel kernel, size_t count, struct text *type
 {
     for (cl_uint i = 0; i < count; i++) {
         char name[1024] = "";
-        if (clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_NAME, sizeof(name) - 1, name, NULL) != CL_SUCCESS)
+        if (clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_NAME, sizeof(name) - 1, name, NULL) !=
+            CL_SUCCESS)
             return;
         text_printf(types, "%s\n", name);
     }
@@ -103,10 +104,11 @@ static bool start_and_finish(cl_command_queue queue, cl_kernel kernel, const str
         offset[i] = launch->offset[i];
     }
     double start = runner_clock();
-    cl_int status =
-        clEnqueueNDRangeKernel(queue, kernel, launch->dimensions, offset[0] || offset[1] || offset[2] ? offset : NULL,
-                               global, local[0] ? local : NULL, 0, NULL, NULL);
-    bool is_done = succeeds(status, "start the kernel", reply) && succeeds(clFinish(queue), "finish the kernel", reply);
+    cl_int status = clEnqueueNDRangeKernel(queue, kernel, launch->dimensions,
+                                           offset[0] || offset[1] || offset[2] ? offset : NULL, global,
+                                           local[0] ? local : NULL, 0, NULL, NULL);
+    bool is_done =
+        succeeds(status, "start the kernel", reply) && succeeds(clFinish(queue), "finish the kernel", reply);
     reply->run_seconds = runner_clock() - start;
     return is_done;
 }

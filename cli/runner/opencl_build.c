@@ -29,10 +29,11 @@ static cl_program create(const struct opencl_device *device, const struct build 
     cl_int status;
     bool is_spirv = spv_has_magic(code.start, code.length);
     cl_program program =
-        is_spirv           ? clCreateProgramWithIL(device->context, code.start, code.length, &status)
-        : is_bitcode(code) ? clCreateProgramWithBinary(device->context, 1, &device->id, &code.length,
-                                                       (const unsigned char **)&code.start, NULL, &status)
-                           : clCreateProgramWithSource(device->context, 1, &code.start, &code.length, &status);
+        is_spirv ? clCreateProgramWithIL(device->context, code.start, code.length, &status)
+        : is_bitcode(code)
+            ? clCreateProgramWithBinary(device->context, 1, &device->id, &code.length,
+                                        (const unsigned char **)&code.start, NULL, &status)
+            : clCreateProgramWithSource(device->context, 1, &code.start, &code.length, &status);
     for (size_t i = 0; is_spirv && status == CL_SUCCESS && i < build->constant_count; i++) {
         const struct build_constant *constant = &build->constants[i];
         status = clSetProgramSpecializationConstant(program, constant->id, constant->value.length,

@@ -31,7 +31,8 @@ static bool move_pointers(const struct launch_memory *memory, struct span bytes,
         const struct buffer *buffer = &memory->launch->buffers[i];
         uint64_t now = (uintptr_t)memory->buffers[i].shared, word;
         uint64_t from = is_back ? now : buffer->address, to = is_back ? buffer->address : now;
-        for (size_t at = 0; from && buffer->address && at + sizeof(word) <= bytes.length; at += sizeof(word)) {
+        for (size_t at = 0; from && buffer->address && at + sizeof(word) <= bytes.length;
+             at += sizeof(word)) {
             memcpy(&word, bytes.start + at, sizeof(word));
             if (word - from > buffer->bytes.length)
                 continue;
@@ -85,10 +86,11 @@ static void transfer(struct launch_memory *memory, size_t index, bool is_back)
     char *host = (char *)bytes.start;
     if (!bytes.length)
         return;
-    cl_int status = placed->shared ? clEnqueueSVMMemcpy(queue, CL_TRUE, is_back ? host : placed->shared,
-                                                        is_back ? placed->shared : host, bytes.length, 0, NULL, NULL)
-                    : is_back ? clEnqueueReadBuffer(queue, placed->memory, CL_TRUE, placed->lead, bytes.length,
-                                                    host, 0, NULL, NULL)
+    cl_int status = placed->shared
+                        ? clEnqueueSVMMemcpy(queue, CL_TRUE, is_back ? host : placed->shared,
+                                             is_back ? placed->shared : host, bytes.length, 0, NULL, NULL)
+                    : is_back ? clEnqueueReadBuffer(queue, placed->memory, CL_TRUE, placed->lead,
+                                                    bytes.length, host, 0, NULL, NULL)
                               : clEnqueueWriteBuffer(queue, placed->memory, CL_TRUE, placed->lead,
                                                      bytes.length, host, 0, NULL, NULL);
     succeeds(status, is_back ? "read the result" : "fill a buffer", memory->reply);
@@ -106,8 +108,10 @@ static cl_int set_buffer(struct launch_memory *memory, cl_kernel kernel, cl_uint
     if (!region.origin && region.size == memory->launch->buffers[argument->buffer].bytes.length)
         return clSetKernelArg(kernel, index, sizeof(cl_mem), &placed->memory);
     cl_int status;
-    memory->parts[index] = clCreateSubBuffer(placed->memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
-    return status == CL_SUCCESS ? clSetKernelArg(kernel, index, sizeof(cl_mem), &memory->parts[index]) : status;
+    memory->parts[index] =
+        clCreateSubBuffer(placed->memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    return status == CL_SUCCESS ? clSetKernelArg(kernel, index, sizeof(cl_mem), &memory->parts[index])
+                                : status;
 }
 
 static void set_argument(struct launch_memory *memory, cl_kernel kernel, cl_uint index)

@@ -40,7 +40,8 @@ bool argument_range(const struct launch *launch, const struct argument *argument
     size_t length = launch->buffers[argument->buffer].bytes.length;
     *size = argument->size ? argument->size : length - argument->offset;
     return (argument->offset <= length && *size <= length - argument->offset) ||
-           give_up(reply, LAUNCH_FAILED, "argument %td reaches past its buffer", argument - launch->arguments);
+           give_up(reply, LAUNCH_FAILED, "argument %td reaches past its buffer",
+                   argument - launch->arguments);
 }
 
 double runner_clock(void)

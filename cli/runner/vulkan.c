@@ -60,7 +60,8 @@ static bool make_buffer(struct dispatch *dispatch, struct span content, struct m
     };
     return succeeds(vkAllocateMemory(device, &allocation, NULL, &buffer->memory), "allocate memory", reply) &&
            succeeds(vkBindBufferMemory(device, buffer->handle, buffer->memory, 0), "bind memory", reply) &&
-           succeeds(vkMapMemory(device, buffer->memory, 0, info.size, 0, &buffer->bytes), "map memory", reply) &&
+           succeeds(vkMapMemory(device, buffer->memory, 0, info.size, 0, &buffer->bytes), "map memory",
+                    reply) &&
            memcpy(buffer->bytes, content.start, content.length);
 }
 
@@ -145,7 +146,8 @@ static void record_dispatch(const struct dispatch *dispatch)
     AUTO_TEXT struct text pushed = {0};
     add_push_constants(launch, &pushed);
     if (pushed.length)
-        vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, (uint32_t)pushed.length, pushed.data);
+        vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, (uint32_t)pushed.length,
+                           pushed.data);
     uint32_t groups[] = {1, 1, 1};
     for (uint32_t i = 0; i < launch->dimensions; i++)
         groups[i] = (uint32_t)(launch->global[i] / (launch->local[i] ? launch->local[i] : 1));
@@ -177,7 +179,8 @@ static bool finish_commands(struct dispatch *dispatch)
 void run_kernel(struct built_code *code, const struct launch *launch, struct reply *reply)
 {
     struct dispatch dispatch = {code, launch, reply, code->device->handle,
-                                .buffers = runner_allocate(launch->buffer_count, sizeof(struct mapped_buffer))};
+                                .buffers =
+                                    runner_allocate(launch->buffer_count, sizeof(struct mapped_buffer))};
     bool is_going = !(launch->offset[0] | launch->offset[1] | launch->offset[2]) ||
                     give_up(reply, LAUNCH_FAILED, "a shader takes no offset");
     is_going = is_going && prepare_pipeline(code, launch, reply);

@@ -145,12 +145,16 @@ static bool create_device(uint32_t index, uint32_t without, struct vulkan_device
         .queueCount = 1,
         .pQueuePriorities = &(float){1},
     };
-    return succeeds(vkCreateDevice(device->physical, &request.info, NULL, &device->handle), "create the device", reply);
+    return succeeds(vkCreateDevice(device->physical, &request.info, NULL, &device->handle),
+                    "create the device", reply);
 }
 
 const struct vulkan_device *open_device(uint32_t index, uint32_t without, struct reply *reply)
 {
-    static LIST(struct opened { uint32_t without; struct vulkan_device *device; }) all;
+    static LIST(struct opened {
+        uint32_t without;
+        struct vulkan_device *device;
+    }) all;
     list_for_each (opened, all)
         if (opened->without == without)
             return opened->device;

@@ -19,8 +19,9 @@ struct built_code *build_code(uint32_t index, const struct build *build, struct 
         return NULL;
     }
     struct built_code *code = runner_allocate(1, sizeof(*code));
-    *code = (struct built_code){device, module, runner_allocate(build->constant_count, sizeof(*code->constants)),
-                                .constant_count = (uint32_t)build->constant_count};
+    *code =
+        (struct built_code){device, module, runner_allocate(build->constant_count, sizeof(*code->constants)),
+                            .constant_count = (uint32_t)build->constant_count};
     for (size_t i = 0; i < build->constant_count; i++) {
         struct span value = build->constants[i].value;
         code->constants[i] = (VkSpecializationMapEntry){build->constants[i].id,
@@ -83,7 +84,8 @@ static bool make_layout(struct built_code *code, const struct launch *launch, st
         .setLayoutCount = 1,
         .pSetLayouts = &code->set_layout,
         .pushConstantRangeCount = pushed.length > 0,
-        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, (uint32_t)pushed.length},
+        .pPushConstantRanges =
+            &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, (uint32_t)pushed.length},
     };
     return succeeds(result, "create a set layout", reply) &&
            succeeds(vkCreatePipelineLayout(code->device->handle, &info, NULL, &code->layout),
