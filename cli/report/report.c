@@ -2,41 +2,13 @@
 #include "cli/fixes/choices.h"
 #include "cli/fixes/standing.h"
 #include "cli/probe/trials.h"
+#include "cli/report/folder.h"
+#include "cli/report/markdown.h"
 #include "engine/base/file.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
-
-/* Text for a paragraph or a table's cell. Besides Markdown's own marks, trackers act on '#', '@' and '!'. */
-static const char *plain(const char *text)
-{
-    AUTO_TEXT struct text escaped = {0};
-    for (const char *c = text; *c; c++)
-        text_printf(&escaped, strchr("\\`*_[]<>|#@!~&$", *c) ? "\\%c" : "%c",
-                    (unsigned char)*c < ' ' ? ' ' : *c);
-    return keep(&escaped).start;
-}
-
-static void print_code(const char *language, const char *code)
-{
-    AUTO_TEXT struct text fence = {0};
-    text_add(&fence, "```");
-    while (!fence.failed && strstr(code, fence.data))
-        text_add(&fence, "`");
-    printf("%s%s\n%s%s%s\n\n", text_string(&fence), language, code, has_suffix(code, "\n") ? "" : "\n",
-           text_string(&fence));
-}
-
-static void print_device(const struct device *device, const struct utsname *system)
-{
-    printf("## %s\n\n| | |\n| --- | --- |\n", plain(device_title(device)));
-    printf("| Platform | %s |\n", plain(device->platform));
-    printf("| Driver version | %s |\n", plain(device->version_text));
-    printf("| Vendor and device id | 0x%04x, 0x%04x |\n", device->vendor_id, device->device_id);
-    printf("| System | %s |\n\n",
-           plain(format("%s %s %s", system->sysname, system->release, system->machine)));
-}
 
 static bool is_listed(const struct row *row)
 {
@@ -52,9 +24,10 @@ static void print_verdicts(const struct rows *rows, const struct found_device *f
             continue;
         if (!listed++)
             puts("| Probe | Fault | Workaround | Verdict |\n| --- | --- | --- | --- |");
-        printf("| %s | %s | %s | %s |\n", plain(base_name(row->probe->path)),
-               plain(*row->probe->summary ? row->probe->summary : value_or_empty(row->quirk, KEY_SUMMARY)),
-               plain(describe_effects(row->quirk)), verdict_name(row->verdict));
+        printf("| %s | %s | %s | %s |\n", markdown_plain(base_name(row->probe->path)),
+               markdown_plain(*row->probe->summary ? row->probe->summary
+                                                   : value_or_empty(row->quirk, KEY_SUMMARY)),
+               markdown_plain(describe_effects(row->quirk)), verdict_name(row->verdict));
     }
     printf("%sProbes:", listed ? "\n" : "");
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
@@ -75,20 +48,20 @@ static void print_example(const struct row *row)
     const struct probe *probe = row->probe;
     AUTO_TEXT struct text input = {0};
     values_add_text(&probe->input, probe->input.bytes, &input);
-    printf("### Smallest failing probe: %s\n\n", plain(base_name(probe->path)));
+    printf("### Smallest failing probe: %s\n\n", markdown_plain(base_name(probe->path)));
     if (probe->api == API_VULKAN)
         printf("Dispatch one group, with the input in a storage buffer at binding 0.");
     else
         printf("Run kernel `k` as one group of %u work-item%s, on a buffer that holds the input.",
                probe->items, plural(probe->items));
     if (*probe->options)
-        printf(" Build it with %s.", plain(probe->options));
+        printf(" Build it with %s.", markdown_plain(probe->options));
     puts(" The results are the buffer's first values, from the driver alone.\n");
-    print_code("", format("input: %s\nright: %s\nwrong: %s", text_string(&input), right_values(probe),
-                          outcome_of(probe, row->bare)));
-    print_code(probe->route == ROUTE_SOURCE ? "c" : "", probe->text);
+    markdown_code("", format("input: %s\nright: %s\nwrong: %s", text_string(&input), right_values(probe),
+                             outcome_of(probe, row->bare)));
+    markdown_code(probe->route == ROUTE_SOURCE ? "c" : "", probe->text);
     if (row->quirk->values[KEY_LINK])
-        printf("Related: %s\n\n", plain(row->quirk->values[KEY_LINK]));
+        printf("Related: %s\n\n", markdown_plain(row->quirk->values[KEY_LINK]));
 }
 
 static void print_findings(const struct rows *rows, const struct found_device *found)
@@ -111,6 +84,15 @@ static const char *read_included(const char *path)
     if (!read_data_file(path, &content, &reporter))
         exit(STATUS_FAILED);
     return keep(&content).start;
+}
+
+static void print_included(struct strings *included)
+{
+    for (size_t i = 0; i < included->count; i += 2) {
+        printf("## %s\n\n", markdown_plain(included->items[i]));
+        markdown_code("", included->items[i + 1]);
+    }
+    list_free(*included);
 }
 
 static int report_main(int argc, char **argv)
@@ -137,6 +119,10 @@ static int report_main(int argc, char **argv)
     }
     check_choices();
     show_library_errors();
+    if (optind + 1 == argc && report_folder(argv[optind])) {
+        print_included(&included);
+        return 0;
+    }
     choice.names = take_probe_names(argv + optind);
     warn_of_loader_problems();
     struct rows rows = run_trials(&choice);
@@ -150,27 +136,23 @@ static int report_main(int argc, char **argv)
            "wrong, "
            "and right with the workaround.\n\n",
            database->files.count ? database->files.items[0].serial : 0, names_host ? ", on " : "",
-           names_host ? plain(system.nodename) : "");
+           names_host ? markdown_plain(system.nodename) : "");
     list_for_each (found, this_machine()->devices) {
         if (is_chosen_device(&choice, &found->device)) {
-            print_device(&found->device, &system);
+            markdown_device(&found->device);
             print_findings(&rows, found);
         }
     }
     if (!this_machine()->devices.count)
         puts("No OpenCL or Vulkan device was found.\n");
-    for (size_t i = 0; i < included.count; i += 2) {
-        printf("## %s\n\n", plain(included.items[i]));
-        print_code("", included.items[i + 1]);
-    }
-    list_free(included);
+    print_included(&included);
     return 0;
 }
 
 const struct command command_report = {
     .name = "report",
     .summary = "Write a bug report for a driver's makers, in Markdown",
-    .usage = "[OPTION]... [QUIRK|PROBE]...",
+    .usage = "[OPTION]... [QUIRK|PROBE]... | DIR",
     .help = "  --device TEXT     only devices with this in their name, API or driver\n"
             "  --timeout SECONDS the limit for each run (60)\n"
             "  --include FILE    add a text file of yours, such as a kernel or the drop-in from bisect\n"

@@ -1,5 +1,6 @@
+#include "cli/run/run.h"
+
 #include "cli/common/cli.h"
-#include "cli/fixes/choices.h"
 #include "cli/process/child.h"
 #include "cli/process/foreground.h"
 #include "cli/run/dumps.h"
@@ -10,32 +11,37 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int run_main(int argc, char **argv)
+static bool is_quiet;
+
+static void add_required(const char *ids)
 {
-    static const struct option OPTIONS[] = {
-        CHOICE_OPTIONS,
-        ENTRANCE_OPTIONS,
-        {"dump", required_argument, NULL, 'd'},
-        {"override", required_argument, NULL, 'o'},
-        {"log", required_argument, NULL, 'l'},
-        {"quiet", no_argument, NULL, 'q'},
-        {0},
-    };
-    bool is_quiet = false;
-    for (int option; (option = next_option(argc, argv, "+q", OPTIONS)) != -1;) {
-        if (option == 'd')
-            set_path_variable("SPVMEND_DUMP", optarg);
-        else if (option == 'o')
-            set_path_variable("SPVMEND_OVERRIDE", optarg);
-        else if (option == 'l')
-            set_path_variable("SPVMEND_LOG", optarg);
-        else if (option == 'q')
-            is_quiet = true;
-        else
-            take_choice(option, optarg);
-    }
-    if (optind == argc)
-        die_of_usage("run needs a command");
+    const char *before = setting("SPVMEND_REQUIRE");
+    if (!next_word(&(const char *){ids}, WORD_SEPARATORS).length)
+        die_of_usage("--require needs a quirk's id");
+    need_memory(setenv("SPVMEND_REQUIRE", before ? format("%s,%s", before, ids) : ids, true) == 0);
+}
+
+bool take_run_option(int option, const char *value)
+{
+    if (option == OPTION_DUMP)
+        set_path_variable("SPVMEND_DUMP", value);
+    else if (option == OPTION_OVERRIDE)
+        set_path_variable("SPVMEND_OVERRIDE", value);
+    else if (option == OPTION_LOG)
+        set_path_variable("SPVMEND_LOG", value);
+    else if (option == OPTION_REQUIRE)
+        add_required(value);
+    else if (option == OPTION_STRICT)
+        need_memory(setenv("SPVMEND_STRICT", "1", true) == 0);
+    else if (option == 'q')
+        is_quiet = true;
+    else
+        return option < 0x100 && take_choice(option, value);
+    return true;
+}
+
+struct run run_command(char *const *command, void (*prepare)(void))
+{
     check_choices();
     const struct settings *settings = user_settings();
     if (settings->override && access(settings->override, X_OK) != 0)
@@ -43,27 +49,39 @@ static int run_main(int argc, char **argv)
     if (settings->override)
         assemble_overrides(settings->override);
 
-    AUTO_TEXT struct text journal = {0};
-    int status = run_in_foreground(argv + optind, chosen_entrances(argv + optind), NULL, &journal);
-    if (!is_quiet && !journal.failed)
-        print_summary(&journal);
-    if (settings->dump && !journal.failed)
+    struct run run = {0};
+    run.status = run_in_foreground(command, chosen_entrances(command), prepare, &run.journal);
+    if (!is_quiet && !run.journal.failed)
+        print_summary(&run.journal);
+    if (settings->dump && !run.journal.failed)
         describe_dumps(settings->dump);
-    if (WIFSIGNALED(status))
-        die_of_signal(WTERMSIG(status));
-    return WEXITSTATUS(status);
+    return run;
+}
+
+int run_exit_status(const struct run *run)
+{
+    if (WIFSIGNALED(run->status))
+        die_of_signal(WTERMSIG(run->status));
+    return !WEXITSTATUS(run->status) && run->lacks_a_fix ? STATUS_FAILED : WEXITSTATUS(run->status);
+}
+
+static int run_main(int argc, char **argv)
+{
+    static const struct option OPTIONS[] = {RUN_OPTIONS, {0}};
+    for (int option; (option = next_option(argc, argv, "+q", OPTIONS)) != -1;)
+        take_run_option(option, optarg);
+    if (optind == argc)
+        die_of_usage("run needs a command");
+    struct run run = run_command(argv + optind, NULL);
+    text_free(&run.journal);
+    return run_exit_status(&run);
 }
 
 const struct command command_run = {
     .name = "run",
     .summary = "Run a program with its code mended",
     .usage = "[OPTION]... -- COMMAND...",
-    .help = CHOICE_HELP ENTRANCE_HELP
-    "  --log FILE        append what was mended, as JSON lines\n"
-    "  --dump DIR        save each program before and after, with its options and a diff\n"
-    "  --override DIR    use DIR/HASH.edit.cl or .spvasm in place of the program with that hash\n"
-    "  -q, --quiet       print no summary\n\n"
-    "Strongest first: --patch, --disable ID, --enable, --disable all.\n"
-    "The exit status, signals and stdout are the command's. A summary follows on stderr.\n",
+    .help = RUN_HELP "\nStrongest first: --patch, --disable ID, --enable, --disable all.\n"
+                     "The exit status, signals and stdout are the command's. A summary follows on stderr.\n",
     .main = run_main,
 };

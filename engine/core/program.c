@@ -106,12 +106,10 @@ static bool add_preludes(struct program *program, struct span source)
     return true;
 }
 
-static void note_job(struct program *program, const struct job *job, const char *earlier_patches)
+void program_note_job(struct program *program, const struct job *job)
 {
     if (job->changed)
         program_note(program, job->patch, OUTCOME_MENDED, NULL);
-    else if (words_contain(earlier_patches, job->patch->name))
-        program_note(program, job->patch, OUTCOME_MENDED_EARLIER, NULL);
     else if (program->route != ROUTE_SPIRV)
         program_note(program, job->patch, OUTCOME_NOT_NEEDED, NULL);
     if (!job->problem[0])
@@ -140,8 +138,11 @@ void *program_patch_module(struct program *program, const struct spv_module *mod
     void *code =
         has_memory && jobs.count ? pipeline_run(module, features, jobs.items, jobs.count, size) : NULL;
     const char *earlier_patches = jobs.count ? marker_patches(module) : "";
-    list_for_each (job, jobs)
-        note_job(program, job, earlier_patches);
+    list_for_each (job, jobs) {
+        program_note_job(program, job);
+        if (!job->changed && words_contain(earlier_patches, job->patch->name))
+            program_note(program, job->patch, OUTCOME_MENDED_EARLIER, NULL);
+    }
     list_free(jobs);
     return code;
 }

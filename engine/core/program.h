@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/core/account.h"
+#include "engine/mend/pipeline.h"
 #include "engine/mend/source.h"
 
 /* A step that covers this code. */
@@ -39,6 +40,8 @@ bool program_choose(struct program *program, const struct plan_list *plans, cons
 /* Notes this of every choice of the patch. */
 void program_note(struct program *program, const struct patch *patch, enum outcome outcome,
                   const char *detail);
+/* The same, with what came of running the patch by any route. */
+void program_note_job(struct program *program, const struct job *job);
 /* Runs the chosen patches that `wants` (all, if that is NULL) over SPIR-V, which may have been made from the
  * program's source, and notes their outcomes. Returns the mended module, to free, or NULL. */
 void *program_patch_module(struct program *program, const struct spv_module *module,

@@ -1,0 +1,156 @@
+#include "cli/fixes/cures.h"
+
+#include "cli/common/cli.h"
+#include "cli/common/scratch.h"
+#include "cli/fixes/choices.h"
+#include "cli/fixes/entries.h"
+#include "cli/fixes/standing.h"
+#include "engine/base/file.h"
+#include "engine/mend/pipeline.h"
+#include "engine/mend/source.h"
+
+#include <string.h>
+
+static const char NO_OPTIMIZATION[] = "-cl-opt-disable";
+static const enum key SETTINGS[] = {KEY_OPTION, KEY_LINK_OPTION, KEY_VARIABLE};
+
+static void offer(struct cures *cures, struct cure cure)
+{
+    cure.name = describe_effects(&cure.effects);
+    list_for_each (known, *cures)
+        if (strcmp(known->name, cure.name) == 0)
+            return;
+    need_memory(list_push(*cures, cure));
+}
+
+static void offer_patches(struct cures *cures, const char *names)
+{
+    for_each_word (name, names, WORD_SEPARATORS) {
+        const struct patch *patch = library_patch(user_library(), name);
+        if (patch)
+            offer(cures, (struct cure){.stem = patch->name,
+                                       .effects.values[KEY_PATCH] = patch->name,
+                                       .patch = patch,
+                                       .cost = patch->changes_results ? COST_CHANGED_RESULTS : COST_PATCH});
+    }
+}
+
+/* Options and variables belong to one driver, whatever its version. */
+static void offer_quirk(struct cures *cures, const struct quirk *quirk)
+{
+    const char *option = quirk->values[KEY_OPTION], *variable = quirk->values[KEY_VARIABLE];
+    offer_patches(cures, quirk->values[KEY_PATCH]);
+    if (option && !words_contain(option, NO_OPTIMIZATION))
+        offer(cures, (struct cure){.stem = "option",
+                                   .effects.values[KEY_OPTION] = option,
+                                   .effects.values[KEY_LINK_OPTION] = quirk->values[KEY_LINK_OPTION],
+                                   .cost = COST_OPTION});
+    if (variable)
+        offer(cures, (struct cure){.stem = "variable",
+                                   .effects.values[KEY_VARIABLE] = variable,
+                                   .cost = COST_VARIABLE});
+}
+
+struct cures cures_for_device(const struct device *device)
+{
+    struct cures found = {0}, sorted = {0};
+    list_for_each (quirk, user_library()->database.quirks)
+        if (quirk_device_mismatch(quirk, device) > KEY_DRIVER)
+            offer_quirk(&found, quirk);
+    AUTO_TEXT struct text names = {0};
+    add_patch_names(&names);
+    offer_patches(&found, names.data);
+    if (device->api != API_VULKAN)
+        offer(&found, (struct cure){.stem = "unoptimized",
+                                    .effects.values[KEY_OPTION] = NO_OPTIMIZATION,
+                                    .cost = COST_NO_OPTIMIZATION});
+
+    for (enum cost cost = 0; cost < COST_COUNT; cost++)
+        list_for_each (cure, found)
+            need_memory(cure->cost != cost || list_push(sorted, *cure));
+    list_free(found);
+    return sorted;
+}
+
+static bool changes_module(const struct patch *patch, struct span code)
+{
+    AUTO_TEXT struct text aligned = {0};
+    text_add_bytes(&aligned, code.start, code.length);
+    need_memory(!aligned.failed);
+    struct spv_module module;
+    if (!patch_takes_spirv(patch) || spv_module_open(&module, (const void *)aligned.data, code.length))
+        return false;
+    struct job job = {.patch = patch};
+    free(pipeline_run(&module, SPV_ALL_FEATURES, &job, 1, &(size_t){0}));
+    return job.changed;
+}
+
+bool cure_can_change(const struct cure *cure, const struct device *device, enum route route, struct span code,
+                     const char *options)
+{
+    (void)options;
+    if (!cure->patch)
+        return device->api != API_VULKAN;
+    if (route == ROUTE_SOURCE)
+        return cure->patch->prelude && source_uses(code, cure->patch->prelude) == SOURCE_MAY_USE;
+    return changes_module(cure->patch, code);
+}
+
+struct quirk cure_entry(const struct cure *cure, const struct device *device, const char *prefix,
+                        const char *kernels)
+{
+    struct quirk entry = entry_for_device(format("%s-%s", prefix, cure->stem),
+                                          format("%s %s", cure->name, kernels ? kernels : ""), device);
+    entry.values[KEY_PATCH] = cure->effects.values[KEY_PATCH];
+    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
+        entry.values[SETTINGS[i]] = cure->effects.values[SETTINGS[i]];
+    entry.values[KEY_KERNEL] = kernels;
+    return entry;
+}
+
+static const char *assignment(const char *variable, const char *value)
+{
+    return value ? format("%s=%s", variable, value) : variable;
+}
+
+void add_trial_variables(struct strings *variables, const struct cure *cures, size_t count,
+                         const struct device *device)
+{
+    const struct settings *settings = user_settings();
+    AUTO_TEXT struct text file = {0}, enabled = {0};
+    add_database_header(&file);
+    text_add(&enabled, settings->enable ? settings->enable : "");
+    for (const struct cure *cure = cures; cure < cures + count; cure++) {
+        struct quirk entry = cure_entry(cure, device, "trial", NULL);
+        text_add(&file, "\n");
+        quirk_add_text(&entry, &file);
+        text_join(&enabled, ",", entry.id);
+    }
+    const char *path = scratch_file(".db", keep(&file));
+    strings_add(variables, assignment("SPVMEND_PATCH", settings->patch),
+                assignment("SPVMEND_DISABLE", settings->disable),
+                assignment("SPVMEND_ENABLE", keep(&enabled).start),
+                format("SPVMEND_DB=%s:%s", settings->db ? settings->db : "", path), NULL);
+}
+
+static void copy_file(const char *path, const char *folder)
+{
+    AUTO_TEXT struct text content = {0};
+    const char *copy = format("%s/%s", folder, base_name(path));
+    int error = read_file(path, DATA_FILE_LIMIT, &content);
+    if (error || (error = put_file(copy, content.data, content.length)))
+        die("cannot copy %s to %s: %s", path, copy, strerror(error));
+}
+
+void cure_copy_patch(const struct cure *cure, const char *folder)
+{
+    const struct folders *all = &user_library()->folders;
+    /* The first folder holds what is shipped. */
+    const struct folders own = {.items = all->items + 1, .count = all->count - 1};
+    for_each_word (ending, cure->patch ? ".rule .cl .ptxrule" : NULL, " ") {
+        AUTO_TEXT struct text path = {0};
+        if (find_data_file(&own, "patches", span_of(cure->patch->name), format("%.*s", SPAN_ARGS(ending)),
+                           &path))
+            copy_file(text_string(&path), folder);
+    }
+}
