@@ -2,10 +2,12 @@
 
 #include "cli/common/cli.h"
 #include "cli/common/listing.h"
+#include "cli/fixes/choices.h"
 #include "cli/probe_file/probe.h"
 #include "engine/base/file.h"
-#include "engine/quirks/database.h"
+#include "engine/core/locations.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 static bool exists(void *folders, enum key key, struct span name)
@@ -30,10 +32,15 @@ static void check_database(const char *path, const struct folders *known, struct
         need_memory(list_push(folders, *folder));
     need_memory(list_push(folders, text_string(&own)));
 
+    /* A main database has nothing under it. */
+    bool is_drop_in = strcmp(base_name(path), MAIN_DATABASE) != 0;
     struct database database = {0};
     database_read(&database, path,
-                  &(struct database_reader){
-                      .reporter = reporter, .reports_all = true, .exists = exists, .context = &folders});
+                  &(struct database_reader){.reporter = reporter,
+                                            .reports_all = true,
+                                            .exists = exists,
+                                            .context = &folders,
+                                            .below = is_drop_in ? &user_library()->database : NULL});
     database_free(&database);
     list_free(folders);
 }

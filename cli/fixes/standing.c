@@ -8,10 +8,10 @@ const char *value_or_empty(const struct quirk *quirk, enum key key)
     return quirk->values[key] ? quirk->values[key] : "";
 }
 
-static const char *describe_keys(const struct quirk *quirk, enum key first, enum key last)
+static const char *describe_keys(const struct quirk *quirk, unsigned roles)
 {
     AUTO_TEXT struct text text = {0};
-    for (enum key key = first; key <= last; key++)
+    for_each_key (key, roles)
         if (quirk->values[key])
             text_join(&text, ", ", format("%s %s", key_name(key), quirk->values[key]));
     return keep(&text).start;
@@ -19,7 +19,7 @@ static const char *describe_keys(const struct quirk *quirk, enum key first, enum
 
 const char *describe_effects(const struct quirk *quirk)
 {
-    return describe_keys(quirk, KEY_FIRST_EFFECT, KEY_LAST_EFFECT);
+    return describe_keys(quirk, ROLE_EFFECT);
 }
 
 static const char *device_value(const struct device *device, enum key key)
@@ -50,7 +50,8 @@ static struct standing of_other_device(const struct quirk *quirk, const struct d
             ? format("only for a program that opens the device without %s", quirk->values[key])
             : format("it is for %s %s, and this is %s", key_name(key), quirk->values[key],
                      device_value(device, key));
-    bool is_near = key > KEY_DRIVER && (quirk->values[KEY_DRIVER] || key == KEY_MISSING_FEATURE);
+    bool is_near =
+        !key_has_role(key, ROLE_DRIVER) && (quirk->values[KEY_DRIVER] || key == KEY_MISSING_FEATURE);
     return (struct standing){QUIRK_OTHER_DEVICE, "other-device", reason, is_near};
 }
 
@@ -59,7 +60,8 @@ struct standing standing_of(const struct quirk *quirk, const struct device *devi
 {
     const struct database *database = &user_library()->database;
     enum quirk_state state = quirk_state(database, settings, quirk, device);
-    const char *limits = describe_keys(quirk, state == QUIRK_ON ? KEY_PROGRAM : KEY_ROUTE, KEY_ROUTE);
+    const char *limits =
+        describe_keys(quirk, state == QUIRK_ON ? ROLE_LIMIT | ROLE_CONDITION : ROLE_CONDITION);
     const struct quirk *entry = find_disabling_entry(database, settings, quirk, device);
     switch (state) {
     case QUIRK_OTHER_DEVICE:

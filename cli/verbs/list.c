@@ -60,6 +60,8 @@ static void add_quirk(struct text *json, const struct quirk *quirk)
     json_string(json, "id", quirk->id);
     json_string(json, "file", quirk->path);
     json_string(json, "evidence", quirk_evidence(quirk));
+    if (quirk->fault)
+        json_string(json, "fault", quirk->fault);
     json_bool(json, "default", quirk_is_on_by_default(quirk));
     for (enum key key = 0; key < KEY_COUNT; key++)
         if (quirk->values[key] && key != KEY_EVIDENCE && key != KEY_DEFAULT)

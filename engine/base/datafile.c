@@ -114,5 +114,7 @@ bool header_next(struct header *header)
             return true;
         else if (!check_format(header->value, header->reporter, header->path, header->line))
             return false;
+        else
+            span_to_number(header->value, &header->format);
     }
 }

@@ -6,7 +6,7 @@
 
 enum {
     DATA_FILE_LIMIT = 4 * 1024 * 1024,
-    DATA_FORMAT = 2, /* the newest format that this release reads */
+    DATA_FORMAT = 3, /* the newest format that this release reads */
 };
 
 /* Where errors go. Each message is one line, "file:line: what is wrong". */
@@ -41,6 +41,7 @@ struct header {
     struct reporter *reporter;
     unsigned line;
     struct span key, value;
+    uint32_t format; /* as stated so far; 0 if it has not been */
 };
 
 /* Moves to the next key; false at the header's end. Deals with `format` itself. */

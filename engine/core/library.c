@@ -148,6 +148,14 @@ void library_load(struct library *library, const char *extra_paths, struct repor
                       reporter);
 }
 
+void library_identify(struct device *device)
+{
+    struct library library;
+    library_load(&library, setting("SPVMEND_DB"), &(struct reporter){0});
+    database_identify(&library.database, device);
+    library_free(&library);
+}
+
 const struct patch *library_patch(struct library *library, struct span name)
 {
     list_for_each (loaded, library->patches)

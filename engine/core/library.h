@@ -22,6 +22,8 @@ void library_load(struct library *library, const char *extra_paths, struct repor
 /* The same, with the main database of `base_folder`. */
 void library_load_from(struct library *library, const char *base_folder, const char *extra_paths,
                        struct reporter *reporter);
+/* database_identify, for a program that has no library of its own. Errors in the files go unreported. */
+void library_identify(struct device *device);
 /* Reads the patch's files the first time. NULL if it is unknown or broken. */
 const struct patch *library_patch(struct library *library, struct span name);
 void library_free(struct library *library);

@@ -1,6 +1,7 @@
 #include "engine/quirks/device.h"
 
 #include "engine/base/record.h"
+#include "engine/quirks/facts.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -71,9 +72,10 @@ bool device_equal(const struct device *a, const struct device *b)
 
 void device_to_record(const struct device *device, struct text *record)
 {
-    AUTO_TEXT struct text version = {0}, features = {0};
+    AUTO_TEXT struct text version = {0}, features = {0}, facts = {0};
     version_add_to(&version, &device->version);
     features_add_names(&features, device->features);
+    facts_add_names(&facts, device->facts);
 
     record_add(record, "api", api_name(device->api));
     record_add(record, "driver", device->driver);
@@ -84,6 +86,9 @@ void device_to_record(const struct device *device, struct text *record)
     record_add_number(record, "vendor_id", device->vendor_id);
     record_add_number(record, "device_id", device->device_id);
     record_add_words(record, "features", text_string(&features));
+    record_add(record, "icd_suffix", device->icd_suffix);
+    record_add_number(record, "vulkan_id", device->vulkan_id);
+    record_add_words(record, "facts", text_string(&facts));
 }
 
 void device_to_json(const struct device *device, struct text *json)
@@ -103,7 +108,9 @@ struct device device_from_record(const char *record)
         .version = version_find(record_get(record, "driver_version")),
         .vendor_id = (uint32_t)record_get_number(record, "vendor_id"),
         .device_id = (uint32_t)record_get_number(record, "device_id"),
+        .vulkan_id = (uint32_t)record_get_number(record, "vulkan_id"),
     };
+    snprintf(device.icd_suffix, sizeof(device.icd_suffix), "%s", record_get(record, "icd_suffix"));
     snprintf(device.driver, sizeof(device.driver), "%s", record_get(record, "driver"));
     snprintf(device.platform, sizeof(device.platform), "%s", record_get(record, "platform"));
     snprintf(device.name, sizeof(device.name), "%s", record_get(record, "device"));
@@ -111,6 +118,8 @@ struct device device_from_record(const char *record)
              record_get(record, "driver_version_text"));
     for_each_word (name, record_get(record, "features"), " ")
         device.features |= feature_from_name(name);
+    for_each_word (name, record_get(record, "facts"), " ")
+        device.facts |= fact_from_name(name);
     return device;
 }
 
@@ -158,12 +167,4 @@ const char *driver_of_vulkan_id(uint32_t driver_id)
         if (driver_id && DRIVERS[i].vulkan_id == driver_id)
             return DRIVERS[i].name;
     return UNKNOWN;
-}
-
-bool driver_is_known(struct span name)
-{
-    for (size_t i = 0; i < COUNT_OF(DRIVERS); i++)
-        if (span_is(name, DRIVERS[i].name))
-            return true;
-    return span_is(name, UNKNOWN);
 }

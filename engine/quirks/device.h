@@ -4,6 +4,8 @@
 #include "engine/quirks/version.h"
 #include "engine/spirv/features.h"
 
+#define UNKNOWN_DRIVER "unknown"
+
 enum api {
     API_OPENCL = 1,
     API_VULKAN = 2,
@@ -12,14 +14,17 @@ enum api {
 
 struct device {
     enum api api;
-    char driver[32];    /* our short name for it, or "unknown" */
+    char driver[48];    /* our short name for it, or UNKNOWN_DRIVER */
     char platform[256]; /* the OpenCL platform's or Vulkan driver's own name */
     char name[256];
     char version_text[256]; /* as the driver spells it */
     struct version version;
     uint32_t vendor_id;
-    uint32_t device_id; /* 0: unknown */
-    uint32_t features;  /* enum spv_feature */
+    uint32_t device_id;  /* 0: unknown */
+    uint32_t features;   /* enum spv_feature */
+    char icd_suffix[32]; /* the OpenCL platform's */
+    uint32_t vulkan_id;  /* VkDriverId */
+    uint32_t facts;      /* enum fact; database_identify sets these and `driver` */
 };
 
 bool device_equal(const struct device *a, const struct device *b);
@@ -37,4 +42,3 @@ void features_add_names(struct text *words, uint32_t features);
 
 const char *driver_of_opencl_platform(const char *platform_name);
 const char *driver_of_vulkan_id(uint32_t driver_id);
-bool driver_is_known(struct span name);

@@ -5,7 +5,9 @@
 
 const char *route_name(enum route route)
 {
-    return route == ROUTE_SOURCE ? "source" : route == ROUTE_SPIRV ? "spirv" : "binary";
+    static const char *const NAMES[] = {
+        [ROUTE_SOURCE] = "source", [ROUTE_SPIRV] = "spirv", [ROUTE_BINARY] = "binary", [ROUTE_PTX] = "ptx"};
+    return NAMES[route];
 }
 
 bool parse_id_range(struct span word, uint32_t *first, uint32_t *last)
@@ -16,7 +18,7 @@ bool parse_id_range(struct span word, uint32_t *first, uint32_t *last)
     return span_to_number(low, first) && span_to_number(high, last) && *first <= *last;
 }
 
-static bool ranges_contain(const char *ranges, uint32_t id)
+bool ranges_contain(const char *ranges, uint32_t id)
 {
     uint32_t first, last;
     for_each_word (word, ranges, WORD_SEPARATORS)
@@ -25,11 +27,32 @@ static bool ranges_contain(const char *ranges, uint32_t id)
     return false;
 }
 
-static bool any_pattern_matches(const char *patterns, const char *separators, const char *name)
+struct span pattern_as_meant(struct span pattern)
 {
-    for_each_word (pattern, patterns, separators)
-        if (glob_matches(span_trim(pattern), name))
+    for (size_t i = 1; i < pattern.length; i++)
+        if (strchr("#;", pattern.start[i]) && strchr(" \t", pattern.start[i - 1]))
+            pattern.length = i;
+    pattern = span_trim(pattern);
+
+    static const char *const QUOTES[] = {"\"", "'", "\u201c", "\u201d", "\u2018", "\u2019"};
+    for (size_t i = 0; i < COUNT_OF(QUOTES); i++) {
+        size_t length = strlen(QUOTES[i]);
+        span_take_prefix(&pattern, QUOTES[i]);
+        const char *end = pattern.start + pattern.length;
+        if (pattern.length > length && memcmp(end - length, QUOTES[i], length) == 0 &&
+            *(end - length - 1) != '\\')
+            pattern.length -= length;
+    }
+    return pattern;
+}
+
+bool patterns_match(const struct quirk *quirk, enum key key, const char *name)
+{
+    for_each_word (word, quirk->values[key], key_pattern_separators(key)) {
+        struct span typed = span_trim(word), meant = pattern_as_meant(typed);
+        if (glob_matches(typed, name) || (meant.length != typed.length && glob_matches(meant, name)))
             return true;
+    }
     return false;
 }
 
@@ -41,8 +64,9 @@ static bool lacks_all(const char *names, uint32_t features)
     return true;
 }
 
-static bool device_key_matches(enum key key, const char *value, const struct device *device)
+static bool device_key_matches(const struct quirk *quirk, enum key key, const struct device *device)
 {
+    const char *value = quirk->values[key];
     switch (key) {
     case KEY_API:
         return words_contain(value, api_name(device->api));
@@ -51,30 +75,42 @@ static bool device_key_matches(enum key key, const char *value, const struct dev
     case KEY_DRIVER_VERSION:
         return version_in_range(&device->version, value);
     case KEY_PLATFORM:
-        return any_pattern_matches(value, "|", device->platform);
+        return patterns_match(quirk, key, device->platform);
     case KEY_DEVICE:
-        return any_pattern_matches(value, "|", device->name);
+        return patterns_match(quirk, key, device->name);
     case KEY_VENDOR_ID:
         return ranges_contain(value, device->vendor_id);
     case KEY_DEVICE_ID:
         return ranges_contain(value, device->device_id);
-    default:
+    case KEY_MISSING_FEATURE:
         return lacks_all(value, device->features);
+    default:
+        return true;
     }
+}
+
+static enum key first_mismatch(const struct quirk *quirk, const struct device *device, unsigned roles)
+{
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        if (quirk->values[key] && key_has_role(key, roles) && !device_key_matches(quirk, key, device))
+            return key;
+    return KEY_COUNT;
+}
+
+bool quirk_fits(const struct quirk *quirk, const struct device *device, unsigned roles)
+{
+    return first_mismatch(quirk, device, roles) == KEY_COUNT;
 }
 
 enum key quirk_device_mismatch(const struct quirk *quirk, const struct device *device)
 {
-    for (enum key key = KEY_FIRST_DEVICE; key <= KEY_LAST_DEVICE; key++)
-        if (quirk->values[key] && !device_key_matches(key, quirk->values[key], device))
-            return key;
-    return KEY_COUNT;
+    return first_mismatch(quirk, device, ROLE_DEVICE);
 }
 
 bool quirk_covers_program(const struct quirk *quirk, const char *const *names)
 {
     for (; *names; names++)
-        if (any_pattern_matches(quirk->values[KEY_PROGRAM], WORD_SEPARATORS "|", *names))
+        if (patterns_match(quirk, KEY_PROGRAM, *names))
             return true;
     return !quirk->values[KEY_PROGRAM];
 }
@@ -82,7 +118,7 @@ bool quirk_covers_program(const struct quirk *quirk, const char *const *names)
 bool quirk_covers_route(const struct quirk *quirk, enum route route)
 {
     return !quirk->values[KEY_ROUTE] || route == ROUTE_BINARY ||
-           same_name(quirk->values[KEY_ROUTE], route_name(route));
+           words_contain(quirk->values[KEY_ROUTE], route_name(route));
 }
 
 static bool has_shuffle(const struct spv_module *module)
@@ -131,12 +167,12 @@ bool module_has(const struct spv_module *module, struct span word)
     return op && (!module || spv_has_opcode(module, op->opcode));
 }
 
-static bool has_kernel(const char *patterns, const char *kernels)
+static bool has_kernel(const struct quirk *quirk, const char *kernels)
 {
     for_each_word (kernel, kernels, " ") {
         char name[1024];
         snprintf(name, sizeof(name), "%.*s", SPAN_ARGS(kernel));
-        if (any_pattern_matches(patterns, WORD_SEPARATORS "|", name))
+        if (patterns_match(quirk, KEY_KERNEL, name))
             return true;
     }
     return false;
@@ -144,11 +180,11 @@ static bool has_kernel(const char *patterns, const char *kernels)
 
 bool quirk_covers_code(const struct quirk *quirk, const struct code_facts *facts)
 {
-    const char *generators = quirk->values[KEY_GENERATOR], *kernels = quirk->values[KEY_KERNEL];
+    const char *generators = quirk->values[KEY_GENERATOR];
     if (generators && !(facts->module && ranges_contain(generators, facts->module->generator)))
         return false;
     for_each_word (property, quirk->values[KEY_MODULE_HAS], WORD_SEPARATORS)
         if (!facts->module || !module_has(facts->module, property))
             return false;
-    return !kernels || has_kernel(kernels, facts->kernels);
+    return !quirk->values[KEY_KERNEL] || has_kernel(quirk, facts->kernels);
 }

@@ -2,64 +2,24 @@
 #pragma once
 
 #include "engine/quirks/device.h"
+#include "engine/quirks/keys.h"
 #include "engine/spirv/module.h"
 
 enum {
     QUIRK_ID_LIMIT = 40
 };
 
-enum key {
-    KEY_SUMMARY,
-    /* Device keys decide the match. */
-    KEY_API,
-    KEY_DRIVER,
-    KEY_DRIVER_VERSION,
-    KEY_PLATFORM,
-    KEY_DEVICE,
-    KEY_VENDOR_ID,
-    KEY_DEVICE_ID,
-    KEY_MISSING_FEATURE,
-    /* Limits narrow the default, and --enable lifts them. */
-    KEY_PROGRAM,
-    KEY_GENERATOR,
-    KEY_MODULE_HAS,
-    KEY_KERNEL,
-
-    KEY_ROUTE,
-    /* Effects. */
-    KEY_PATCH,
-    KEY_OPTION,
-    KEY_LINK_OPTION,
-    KEY_VARIABLE,
-    KEY_PREFER,
-    KEY_DISABLES,
-
-    KEY_DEFAULT,
-    KEY_PROBE,
-    KEY_EVIDENCE,
-    KEY_LINK,
-    KEY_COUNT,
-
-    KEY_FIRST_DEVICE = KEY_API,
-    KEY_LAST_DEVICE = KEY_MISSING_FEATURE,
-    KEY_FIRST_EFFECT = KEY_PATCH,
-    KEY_LAST_FIX = KEY_PREFER,
-    KEY_LAST_EFFECT = KEY_DISABLES,
-};
-
+/* The sections [driver], [facts] and [fault] are kept in this form too. */
 struct quirk {
     const char *id;
     const char *path;
     unsigned line;
     const char *values[KEY_COUNT]; /* NULL where a key is absent */
+    const char *fault;             /* the id of the [fault] that it took keys from, or NULL */
+    unsigned twin_line;            /* of an entry in the same file that it replaced, or 0 */
 };
 
-const char *key_name(enum key key);
-/* KEY_COUNT for an unknown name. */
-enum key key_from_name(struct span name);
-/* Adds what is wrong with the value to `problem`, and returns false. */
-bool key_check(enum key key, const char *value, struct text *problem);
-
+bool quirk_has_role(const struct quirk *quirk, unsigned roles);
 bool quirk_is_on_by_default(const struct quirk *quirk);
 /* "reproduced" or "reported". */
 const char *quirk_evidence(const struct quirk *quirk);
@@ -74,6 +34,7 @@ enum route {
     ROUTE_SOURCE,
     ROUTE_SPIRV,
     ROUTE_BINARY, /* the driver's own format, which only a variable can reach */
+    ROUTE_PTX,
 };
 
 struct code_facts {
@@ -83,6 +44,8 @@ struct code_facts {
 };
 
 const char *route_name(enum route route);
+/* Whether the device fits those of the quirk's device keys that have one of the roles. */
+bool quirk_fits(const struct quirk *quirk, const struct device *device, unsigned roles);
 /* The first device key that the device fails, or KEY_COUNT if it matches. */
 enum key quirk_device_mismatch(const struct quirk *quirk, const struct device *device);
 /* `names` are what the program goes by, and end with NULL. */
@@ -90,6 +53,11 @@ bool quirk_covers_program(const struct quirk *quirk, const char *const *names);
 bool quirk_covers_route(const struct quirk *quirk, enum route route);
 bool quirk_covers_code(const struct quirk *quirk, const struct code_facts *facts);
 
+/* `key` is one that takes patterns. */
+bool patterns_match(const struct quirk *quirk, enum key key, const char *name);
+/* The pattern without the quotes around it and the comment after it, which people add from habit. */
+struct span pattern_as_meant(struct span pattern);
+bool ranges_contain(const char *ranges, uint32_t id);
 /* "0x56a0" or "0x5690-0x5697". */
 bool parse_id_range(struct span word, uint32_t *first, uint32_t *last);
 /* Whether `word` is a property for `module-has`; with a module, also whether that has it. */

@@ -64,7 +64,7 @@ def test_a_quirk_cannot_prefer_a_variable_that_it_lacks(tmp_path):
 def test_check_reports_every_error_of_every_file(tmp_path):
     (tmp_path / "a.db").write_text("[quirk a]\nx = 1\npatch = nope\n[quirk idle]\napi = vulkan\n")
     (tmp_path / "b.db").write_bytes(FIX.encode("utf-16"))
-    (tmp_path / "c.db").write_text("[database]\nformat = 3\n")
+    (tmp_path / "c.db").write_text("[database]\nformat = 4\n")
     errors = spvmend("check", "a.db", "b.db", "c.db", "d.db", cwd=tmp_path, check=False).stderr.splitlines()
     assert [error.split(" ")[0] for error in errors] == [
         "a.db:2:",

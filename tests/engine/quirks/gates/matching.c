@@ -22,15 +22,16 @@ int main(int argc, char **argv)
     struct device device = {
         .api = API_VULKAN,
         .version = version_find(argv[3]),
+        .vulkan_id = number(argv[2]),
         .vendor_id = number(argv[4]),
         .device_id = number(argv[5]),
         .features = SPV_ALL_FEATURES,
     };
-    snprintf(device.driver, sizeof(device.driver), "%s", driver_of_vulkan_id(number(argv[2])));
 
     struct database database = {0};
     struct reporter reporter = {.print = print_error, .context = stderr};
     database_read(&database, argv[1], &(struct database_reader){.reporter = &reporter});
+    database_identify(&database, &device);
     list_for_each (quirk, database.quirks)
         if (quirk_device_mismatch(quirk, &device) == KEY_COUNT)
             printf("%s %s\n", quirk->id, quirk_is_on_by_default(quirk) ? "on" : "off");
