@@ -196,6 +196,8 @@ static void run_whole_module_passes(struct pipeline *p)
         if (has_work(pass, p->module))
             pass->run(&b);
         job->changed |= spv_changed(&b);
+        if (b.suspects.length)
+            snprintf(job->suspects, sizeof(job->suspects), "%s", b.suspects.data);
         finish_stage(p, &b, job);
     }
 }

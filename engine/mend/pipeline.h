@@ -9,6 +9,7 @@ struct job {
     bool changed;
     bool failed;       /* nothing of this patch is in the output */
     char problem[200]; /* why it failed, or why it left an instruction that it should have changed */
+    char suspects[256]; /* kernels, as words, that may be wrong and have no cure */
 };
 
 /* Returns the mended module, to free, or NULL if nothing changed. */

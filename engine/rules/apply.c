@@ -1,6 +1,7 @@
 /* Walks a module once, and offers each instruction to the rules that start with its opcode. */
 #include "engine/rules/match.h"
 #include "engine/rules/signature.h"
+#include "engine/spirv/float_mode.h"
 #include "engine/spirv/preamble.h"
 
 #include <stdio.h>
@@ -36,6 +37,9 @@ struct engine {
     uint16_t buckets[BUCKETS]; /* an index into `candidates`, plus 1 */
     struct rule_use *chain[CHAIN_LIMIT];
     unsigned chain_length;
+    /* Of the module's instruction that is being replaced. */
+    uint32_t replaced_key;
+    struct spv_float_mode float_mode;
 };
 
 static bool offer(struct engine *engine, struct spv_inst inst, uint32_t key,
@@ -46,23 +50,38 @@ static uint32_t bucket_of(uint32_t key)
     return (key + (key >> 16) * 400) % BUCKETS;
 }
 
+/* Without float controls, only some instructions can have a fast-math mode, and it only allows more. */
+static bool takes_float_mode(struct engine *engine, struct spv_inst inst, uint32_t key)
+{
+    return engine->float_mode.is_stated && spv_result(inst) && spv_uses_floats(engine->b, inst) &&
+           (key == engine->replaced_key || spv_has_float_controls(engine->b));
+}
+
 static void write_site(void *context, const struct site *site)
 {
     struct engine *engine = context;
     struct spv_builder *b = engine->b;
     struct spv_inst inst = site->inst;
-    if (spv_failed(b) || offer(engine, inst, instruction_key(b, inst), &site->decorations))
+    uint32_t key = instruction_key(b, inst);
+    if (spv_failed(b) || offer(engine, inst, key, &site->decorations))
         return;
 
     spv_id id = spv_insert(b, b->cursor, spv_opcode(inst), spv_result_type(inst), spv_result(inst),
                            spv_args(inst), spv_arg_count(inst));
+    bool is_exact = false;
     for (unsigned i = 0; i < site->decorations.count; i++) {
         struct decoration decoration = site->decorations.items[i];
-        if (decoration.has_operand)
+        if (decoration.kind == SpvDecorationNoContraction)
+            is_exact = true;
+        else if (decoration.has_operand)
             spv_decorate(b, id, decoration.kind, decoration.operand);
         else
             spv_decorate(b, id, decoration.kind);
     }
+    if (is_exact)
+        spv_forbid_contraction(b, id, engine->float_mode.flags);
+    else if (takes_float_mode(engine, inst, key))
+        spv_decorate(b, id, SpvDecorationFPFastMathMode, engine->float_mode.flags);
 }
 
 static bool is_in_chain(const struct engine *engine, const struct rule_use *use)
@@ -77,8 +96,11 @@ static void write_replacement(struct engine *engine, struct evaluation *e, struc
                               struct spv_inst inst, const struct decorations *decorations)
 {
     struct spv_builder *b = engine->b;
-    if (!decorations)
+    if (!decorations) {
         b->cursor = spv_before(b, inst);
+        engine->replaced_key = instruction_key(b, inst);
+        engine->float_mode = spv_float_mode_of(b, inst);
+    }
     /* The rehearsal has changed the names, so bind them again. */
     match_rule(e, inst, decorations);
     e->write = write_site;

@@ -6,7 +6,7 @@
 /* Those that change what an instruction computes, or forbid a change. */
 static const uint32_t BINDING_DECORATIONS[] = {SpvDecorationSaturatedConversion, SpvDecorationFPRoundingMode,
                                                SpvDecorationNoContraction};
-/* Those that only allow the compiler more. */
+/* Those that a pattern does not see. apply.c hands a fast-math mode on. */
 static const uint32_t PERMITTING_DECORATIONS[] = {SpvDecorationFPFastMathMode, SpvDecorationNoSignedWrap,
                                                   SpvDecorationNoUnsignedWrap};
 

@@ -37,6 +37,7 @@ void spv_builder_free(struct spv_builder *b)
     list_free(b->new_definitions);
     list_free(b->decorations);
     free(b->interned);
+    text_free(&b->suspects);
     arena_free(&b->arena);
 }
 

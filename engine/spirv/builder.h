@@ -44,6 +44,8 @@ struct spv_builder {
     spv_cursor cursor;  /* where spv_emit puts instructions */
     struct arena arena; /* for passes too; it lasts as long as the builder */
     char error[200];
+    /* A pass's `run` adds, as words, the kernels that have a fault's shape and that it cannot mend. */
+    struct text suspects;
 
     /* Around the instruction that a pass is visiting. `previous` leaves out line numbers. */
     struct spv_inst function, label, previous;
@@ -67,6 +69,10 @@ struct spv_builder {
 
     LIST(struct spv_decoration_entry) decorations;
     bool decorations_indexed;
+    struct {
+        bool is_known, is_stated;
+        uint32_t flags;
+    } default_modes[8]; /* for each set of float widths */
 
     struct spv_inst *interned; /* a hash table of types and constants */
     uint32_t interned_count, interned_capacity;
