@@ -1,7 +1,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-add_executable(bench-modules modules.c layer.c heap.c optimizer.cpp)
-target_link_libraries(bench-modules PRIVATE spvmend_engine PkgConfig::SPIRV_TOOLS)
+add_executable(bench-modules modules.c driver.c layer.c heap.c optimizer.cpp)
+target_link_libraries(bench-modules PRIVATE spvmend_engine PkgConfig::SPIRV_TOOLS PkgConfig::VULKAN_LOADER)
 set_target_properties(bench-modules PROPERTIES CXX_STANDARD 17)
 
 add_executable(bench-startup startup.c)

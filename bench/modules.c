@@ -1,4 +1,4 @@
-/* bench-modules walk|optimizer|layer|heap ROUNDS PACK LAYER
+/* bench-modules walk|optimizer|driver|layer|heap ROUNDS PACK LAYER
  *
  * A pack is modules, each after its size in bytes as one word. For each module this prints the shortest time
  * in nanoseconds, or for "heap" the bytes, and then 1 if the pass said yes. Each round goes through the whole
@@ -50,11 +50,14 @@ static uint64_t clock_time(void)
 int main(int argc, char **argv)
 {
     AUTO_TEXT struct text pack = {0};
-    if (argc != 5 || read_file(argv[3], SIZE_MAX / 2, &pack) || !layer_open(argv[4]))
+    if (argc != 5 || read_file(argv[3], SIZE_MAX / 2, &pack))
         return 2;
     bool (*pass)(const uint32_t *, size_t) = strcmp(argv[1], "walk") == 0        ? walk
                                              : strcmp(argv[1], "optimizer") == 0 ? optimizer_pass
+                                             : strcmp(argv[1], "driver") == 0    ? driver_pass
                                                                                  : layer_pass;
+    if (pass == driver_pass ? !driver_open() : pass == layer_pass && !layer_open(argv[4]))
+        return 2;
     LIST(struct sample) samples = {0};
     const uint32_t *words = (const void *)pack.data, *end = words + pack.length / sizeof(uint32_t);
     while (words < end && list_push(samples, (struct sample){words + 1, *words, UINT64_MAX, false}))

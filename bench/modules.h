@@ -9,6 +9,11 @@
 extern "C" {
 #endif
 
+/* Opens the first Vulkan device. */
+bool driver_open(void);
+/* Creates and destroys a shader module there. Returns whether the driver took it. */
+bool driver_pass(const uint32_t *code, size_t size);
+
 /* Loads the Vulkan layer as a loader would, above a driver that does nothing. */
 bool layer_open(const char *path);
 /* Creates and destroys a shader module. Returns whether the driver got other code. */

@@ -1,5 +1,7 @@
 """Time and memory that the Vulkan layer takes for real modules."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import compress
@@ -7,7 +9,23 @@ from pathlib import Path
 from statistics import median
 
 import corpus
-from tools import ROOT, USER_FOLDER, interleaved, measure, print_table, write_pack
+from drivers import LAVAPIPE_22, LAVAPIPE_26, Driver
+from tools import (
+    LAYER,
+    PROGRAMS,
+    ROOT,
+    SCRATCH,
+    SPVMEND,
+    USER_FOLDER,
+    Samples,
+    interleaved,
+    least,
+    measure,
+    print_table,
+    read_samples,
+    run,
+    write_pack,
+)
 
 THREE_PATCHES = "subgroup-barrier signed-mod volatile-local"
 # The commonest arithmetic in the corpus, so that the rules are tried often.
@@ -27,32 +45,58 @@ def packs() -> list[tuple[str, Path, list[int]]]:
     ]
 
 
-def against_peers() -> None:
-    def rows() -> Iterator[Sequence[object]]:
-        for name, pack, sizes in packs():
-            layer, optimizer, walk = interleaved(
-                pack, ("layer", 4, THREE_PATCHES), ("optimizer", 1, ""), ("walk", 4, "")
-            )
-            columns: list[Sequence[int]] = [sizes, layer.answers, layer.values, optimizer.values, walk.values]
-            size, changed, ours, theirs, floor = (sum(compress(values, optimizer.answers)) for values in columns)
-            yield (
-                f"{name}: {sum(optimizer.answers):,} of {len(sizes):,}, {size / 1e6:.1f} MB",
-                changed,
-                *(f"{time / 1e6:,.1f} ms" for time in (ours, theirs, floor)),
-                f"1/{theirs / ours:.0f}",
-                f"{ours / floor:.1f}×",
-            )
+def only(patches: str) -> tuple[str, ...]:
+    return ("--disable", "all", *(word for patch in patches.split() for word in ("--patch", patch)))
 
-    heads = [
-        "Modules that the optimizer parses",
-        "Changed",
-        "Layer",
-        "Optimizer",
-        "Walk",
-        "Layer / optimizer",
-        "Layer / walk",
-    ]
-    print_table(heads, rows())
+
+# Each is a driver and the flags of `spvmend run`.
+PLANS = {
+    "lavapipe 26.2's own": (LAVAPIPE_26, ()),
+    "lavapipe 22.3's own": (LAVAPIPE_22, ()),
+    "NVIDIA's (`wrap-narrow-integers`), on lavapipe 26.2": (LAVAPIPE_26, only("wrap-narrow-integers")),
+    "Three passes, on lavapipe 26.2": (LAVAPIPE_26, only(THREE_PATCHES)),
+}
+TURNS = 15
+
+
+def on_driver(pack: Path, driver: Driver, flags: Sequence[object] | None) -> Samples:
+    """A fresh process that hands each module over once, as a program does. Without flags, it runs bare."""
+    mended = [] if flags is None else [SPVMEND, "run", *flags, "--"]
+    return read_samples(run(*mended, PROGRAMS / "bench-modules", "driver", 1, pack, LAYER, env=driver.env))
+
+
+def count_changed(pack: Path, driver: Driver, flags: Sequence[str]) -> int:
+    log = SCRATCH / "log"
+    log.unlink(missing_ok=True)
+    on_driver(pack, driver, [*flags, "--log", log])
+    events = map(json.loads, log.read_text().splitlines())
+    return sum(event["event"] == "program" and bool(event["patches"]) for event in events)
+
+
+def against_peers() -> None:
+    modules = [module.code for module in corpus.llama_modules()]
+    parsed = list(compress(modules, measure("optimizer", write_pack("llama.cpp", modules), 1).answers))
+    pack = write_pack("parsed", parsed)
+
+    runs: dict[object, list[Samples]] = defaultdict(list)
+    for turn in range(TURNS):
+        for driver, flags in [(LAVAPIPE_26, None), (LAVAPIPE_22, None), *PLANS.values()]:
+            runs[driver, flags].append(on_driver(pack, driver, flags))
+        for peer in ("walk", "optimizer") if turn % 3 == 0 else ():
+            runs[peer].append(measure(peer, pack, 1))
+    totals = {case: sum(least(samples).values) / 1e6 for case, samples in runs.items()}
+
+    def rows() -> Iterator[Sequence[object]]:
+        for name, (driver, flags) in PLANS.items():
+            bare, added = totals[driver, None], totals[driver, flags] - totals[driver, None]
+            ratio = f"{totals['optimizer'] / added:.0f}" if added > 0 else "too little to measure"
+            yield name, count_changed(pack, driver, flags), f"{bare:.1f} ms", f"{added:.1f} ms", ratio
+
+    print(
+        f"{len(parsed):,} of llama.cpp's {len(modules):,} modules, {sum(map(len, parsed)) / 1e6:.1f} MB.",
+        f"The optimizer takes {totals['optimizer']:.0f} ms, and a plain walk {totals['walk']:.1f} ms.\n",
+    )
+    print_table(["Plan", "Changed", "Bare", "Added by `spvmend run`", "Optimizer / added"], rows())
 
 
 def write_rules() -> list[str]:
@@ -69,11 +113,10 @@ def write_rules() -> list[str]:
 def many_rules() -> None:
     made = write_rules()
     shipped = sorted((ROOT / "patches").glob("*.rule"))
-    count = sum(line.startswith("match") for path in shipped for line in path.read_text().splitlines())
     cases = {
         "1 rule, on `IAdd`": made[:1],
         f"{len(made)} rules, on the commonest arithmetic": made,
-        f"All {count} shipped rules": [path.stem for path in shipped],
+        f"All {len(shipped)} shipped rule files": [path.stem for path in shipped],
     }
     results = interleaved(packs()[0][1], *(("layer", 3, " ".join(names)) for names in cases.values()))
     one = sum(results[0].values)

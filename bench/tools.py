@@ -51,23 +51,26 @@ class Samples:
     answers: list[bool]
 
 
-def measure(kind: str, pack: Path, rounds: int, patches: str = "") -> Samples:
-    done = run(
-        PROGRAMS / "bench-modules", kind, rounds, pack, LAYER, env={"SPVMEND_DISABLE": "all", "SPVMEND_PATCH": patches}
-    )
+def read_samples(done: subprocess.CompletedProcess[bytes]) -> Samples:
     if b"left a module" in done.stderr or b"(skipped)" in done.stderr:
         raise BenchError(f"a patch gave up, so its time would mislead: {done.stderr.decode()}")
     rows = [line.split() for line in done.stdout.splitlines()]
     return Samples([int(value) for value, _ in rows], [answer == b"1" for _, answer in rows])
 
 
+def measure(kind: str, pack: Path, rounds: int, patches: str = "") -> Samples:
+    env = {"SPVMEND_DISABLE": "all", "SPVMEND_PATCH": patches}
+    return read_samples(run(PROGRAMS / "bench-modules", kind, rounds, pack, LAYER, env=env))
+
+
+def least(runs: Sequence[Samples]) -> Samples:
+    return Samples([min(values) for values in zip(*(each.values for each in runs), strict=True)], runs[0].answers)
+
+
 def interleaved(pack: Path, *cases: tuple[str, int, str]) -> list[Samples]:
     """Measures each (kind, rounds, patches) in turn, three times over, so that all meet the same load."""
     turns = [[measure(kind, pack, rounds, patches) for kind, rounds, patches in cases] for _ in range(3)]
-    return [
-        Samples([min(values) for values in zip(*(each.values for each in case), strict=True)], case[0].answers)
-        for case in zip(*turns, strict=True)
-    ]
+    return [least(case) for case in zip(*turns, strict=True)]
 
 
 def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
