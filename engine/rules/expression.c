@@ -93,22 +93,27 @@ static const struct function *find_function(struct span name)
 
 static uint8_t find_name(const struct parser *p, struct span name)
 {
-    for (uint8_t i = 0; i < p->rule->name_count; i++)
+    for (uint8_t i = 0; p->rule && i < p->rule->name_count; i++)
         if (p->names[i].length == name.length && memcmp(p->names[i].start, name.start, name.length) == 0)
             return i;
     return NO_NAME;
 }
 
-uint8_t define_name(struct parser *p, struct span name)
+void check_new_name(struct parser *p, struct span name)
 {
     if (!name.length)
         parse_expected(p, "a name");
-    else if (find_name(p, name) != NO_NAME)
+    else if (find_name(p, name) != NO_NAME || find_stand_in(p, name))
         parse_error(p, "'%.*s' is already defined in this rule", SPAN_ARGS(name));
     else if (find_function(name) || memchr(name.start, '.', name.length) || span_is(name, "inf") ||
              span_is(name, "nan"))
         parse_error(p, "'%.*s' cannot be the name of a value", SPAN_ARGS(name));
-    else if (p->rule->name_count == RULE_MAX_NAMES)
+}
+
+uint8_t define_name(struct parser *p, struct span name)
+{
+    check_new_name(p, name);
+    if (p->rule->name_count == RULE_MAX_NAMES)
         parse_error(p, "the rule has more than the limit of %d names", RULE_MAX_NAMES);
     if (p->failed)
         return NO_NAME;

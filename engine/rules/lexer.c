@@ -74,7 +74,7 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-struct span take_word(struct parser *p)
+struct span take_plain_word(struct parser *p)
 {
     skip_space(p);
     struct span word = {p->at, 0};
@@ -85,7 +85,7 @@ struct span take_word(struct parser *p)
     return word;
 }
 
-bool take_number(struct parser *p, struct number *number)
+bool take_plain_number(struct parser *p, struct number *number)
 {
     skip_space(p);
     if (p->failed || !is_digit(*p->at))

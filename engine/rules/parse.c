@@ -10,6 +10,9 @@ struct file_parser {
     const struct statement **next_statement;
     bool rule_is_open; /* it has had its `match`, and not its `replace` */
     bool rule_is_broken;
+    unsigned for_line;      /* of a `for` that waits for its `match`; else 0 */
+    const char *rule_start; /* where the next round of a repeated rule starts */
+    size_t repeated_length;
 };
 
 static struct span take_key(struct parser *p)
@@ -36,6 +39,8 @@ static bool parse_setting(struct file_parser *f, struct span key)
         parse_error(p, "out of memory");
     else if (span_is(key, "changes-results") && !span_to_bool(value, &f->set->changes_results))
         parse_error(p, "changes-results must be yes or no");
+    else if (span_is(key, "format"))
+        span_to_number(value, &f->set->format);
     return !span_is(key, "format") || check_format(value, p->reporter, p->path, p->line);
 }
 
@@ -46,10 +51,52 @@ static void close_rule(struct file_parser *f)
     f->rule_is_open = false;
 }
 
+static void forget_repeats(struct parser *p)
+{
+    p->repeats = (struct repeats){.rounds = 1};
+}
+
+static void parse_for_line(struct file_parser *f)
+{
+    if (f->rule_is_open && !f->rule_is_broken) {
+        parse_error(&f->p, "'for' must come before the 'match' of its rule");
+        return;
+    }
+    if (!f->for_line) {
+        close_rule(f);
+        forget_repeats(&f->p);
+        f->p.rule = NULL;
+        f->rule_is_broken = false;
+        f->for_line = f->p.line;
+    }
+    parse_for(&f->p);
+}
+
+/* Goes back to the `match` of a rule that has just ended, if it has another round. */
+static bool start_next_round(struct file_parser *f)
+{
+    struct parser *p = &f->p;
+    if (f->for_line || f->rule_is_open || p->failed || p->repeats.round + 1 >= p->repeats.rounds)
+        return false;
+    f->repeated_length += (size_t)(p->at - f->rule_start);
+    if (f->repeated_length > DATA_FILE_LIMIT) {
+        parse_error(p, "'for' makes the file longer than the limit of 4 MiB");
+        return false;
+    }
+    p->repeats.round++;
+    p->at = f->rule_start;
+    p->line = f->for_line = p->rule->line;
+    return true;
+}
+
 static void parse_match(struct file_parser *f)
 {
     struct parser *p = &f->p;
     close_rule(f);
+    bool follows_bad_for = f->for_line && f->rule_is_broken;
+    if (!f->for_line)
+        forget_repeats(p);
+    f->for_line = 0;
     struct rule *rule = arena_new(p->arena, struct rule, 1);
     if (!rule) {
         parse_error(p, "out of memory");
@@ -61,7 +108,7 @@ static void parse_match(struct file_parser *f)
     f->next_rule = &rule->next;
     f->next_statement = &rule->statements;
     f->rule_is_open = true;
-    f->rule_is_broken = false;
+    p->failed = f->rule_is_broken = follows_bad_for;
 
     expect(p, "=");
     rule->pattern = parse_pattern(p);
@@ -77,7 +124,7 @@ static void parse_statement(struct file_parser *f, struct span key)
                                           : span_is(key, "where") ? STATEMENT_WHERE
                                           : span_is(key, "when")  ? STATEMENT_WHEN
                                                                   : STATEMENT_STORE};
-    struct span name = statement.kind == STATEMENT_LET ? take_word(p) : (struct span){0};
+    struct span name = statement.kind == STATEMENT_LET ? take_plain_word(p) : (struct span){0};
     statement.pointer = statement.kind == STATEMENT_STORE ? parse_expression(p) : NULL;
     expect(p, "=");
     statement.value = parse_expression(p);
@@ -110,6 +157,26 @@ static bool is_rule_key(struct span key)
            span_is(key, "replace");
 }
 
+static void parse_in_rule(struct file_parser *f, struct span key)
+{
+    struct parser *p = &f->p;
+    if (f->rule_is_broken)
+        p->failed = true; /* what follows an error in a rule would only echo it */
+    else if (!key.length)
+        parse_expected(p, "a key such as 'match'");
+    else if (!is_rule_key(key))
+        parse_error(p,
+                    "unknown key '%.*s'; use summary, changes-results, for, match, where, when, let, store "
+                    "or replace",
+                    SPAN_ARGS(key));
+    else if (!f->rule_is_open)
+        parse_error(p, "'%.*s' must come between a 'match' and the end of its rule", SPAN_ARGS(key));
+    else if (span_is(key, "replace"))
+        parse_replace(f);
+    else
+        parse_statement(f, key);
+}
+
 static bool parse_line(struct file_parser *f)
 {
     struct parser *p = &f->p;
@@ -117,27 +184,21 @@ static bool parse_line(struct file_parser *f)
     if (span_is(key, "summary") || span_is(key, "changes-results") || span_is(key, "format"))
         return parse_setting(f, key);
 
-    if (span_is(key, "match"))
+    if (span_is(key, "match")) {
+        f->rule_start = key.start;
         parse_match(f);
-    else if (f->rule_is_broken)
-        p->failed = true; /* what follows an error in a rule would only echo it */
-    else if (!key.length)
-        parse_expected(p, "a key such as 'match'");
-    else if (!is_rule_key(key))
-        parse_error(
-            p, "unknown key '%.*s'; use summary, changes-results, match, where, when, let, store or replace",
-            SPAN_ARGS(key));
-    else if (!f->rule_is_open)
-        parse_error(p, "'%.*s' must come between a 'match' and the end of its rule", SPAN_ARGS(key));
-    else if (span_is(key, "replace"))
-        parse_replace(f);
-    else
-        parse_statement(f, key);
+    } else if (span_is(key, "for")) {
+        parse_for_line(f);
+    } else {
+        parse_in_rule(f, key);
+    }
 
     skip_space(p);
     if (!at_line_end(p))
         parse_expected(p, "the end of the line");
-    f->rule_is_broken |= p->failed && (f->rule_is_open || p->open_brackets);
+    f->rule_is_broken |= p->failed && (f->rule_is_open || f->for_line || p->open_brackets);
+    if (p->failed)
+        p->repeats.round = p->repeats.rounds; /* the other rounds would only echo the error */
     return true;
 }
 
@@ -151,19 +212,24 @@ const struct rule_set *rules_parse(struct arena *arena, const char *path, const 
         return NULL;
     }
 
+    set->format = 1;
     struct file_parser f = {
         .p = {.arena = arena, .path = path, .reporter = reporter, .at = text, .line = 1},
         .set = set,
         .next_rule = &set->first,
     };
-    for (struct parser *p = &f.p; *p->at; skip_line(p)) {
+    for (struct parser *p = &f.p; *p->at;) {
         p->failed = false;
         p->open_brackets = 0;
         skip_space(p);
         if (!at_line_end(p) && !parse_line(&f))
             return NULL;
+        if (!start_next_round(&f))
+            skip_line(p);
     }
     close_rule(&f);
+    if (f.for_line && !f.rule_is_broken)
+        report(reporter, path, f.for_line, "'for' must come before the 'match' of its rule");
     if (!set->first && reporter->errors == errors_before)
         report(reporter, path, 1, "the file has no rule: a rule starts with 'match ='");
     return reporter->errors == errors_before ? set : NULL;

@@ -3,6 +3,29 @@
 
 #include "engine/rules/syntax.h"
 
+enum {
+    RULE_MAX_REPEAT_NAMES = 8,
+    RULE_MAX_REPEATS = 256,
+};
+
+/* What a name that `for` gives can stand for. */
+struct stand_in {
+    struct span word;
+    bool is_number;
+    struct number number;
+};
+
+/* The `for` lines of a rule. Its text is read once for each round. */
+struct repeats {
+    struct repeated_name {
+        struct span name;
+        const struct stand_in *values; /* a column of its line's table, whose rows have `width` entries */
+        unsigned width, rows;
+    } names[RULE_MAX_REPEAT_NAMES];
+    unsigned name_count;
+    unsigned round, rounds;
+};
+
 struct parser {
     struct arena *arena;
     const char *path;
@@ -15,6 +38,7 @@ struct parser {
 
     struct rule *rule;
     struct span names[RULE_MAX_NAMES];
+    struct repeats repeats;
 };
 
 /* Tokens (lexer.c) */
@@ -27,10 +51,20 @@ void skip_line(struct parser *p);
 bool accept(struct parser *p, const char *token);
 void expect(struct parser *p, const char *token);
 /* A name, which may hold dots; its length is 0 if none is next. */
+struct span take_plain_word(struct parser *p);
+bool take_plain_number(struct parser *p, struct number *number);
+
+/* Repetition (repeat.c) */
+void parse_for(struct parser *p);
+/* NULL if no `for` gave this name. */
+const struct stand_in *find_stand_in(const struct parser *p, struct span name);
+/* As the plain ones, but a name from `for` reads as what it stands for. */
 struct span take_word(struct parser *p);
 bool take_number(struct parser *p, struct number *number);
 
 /* Expressions (expression.c). Each returns NULL after an error. */
 const struct node *parse_pattern(struct parser *p);
 const struct node *parse_expression(struct parser *p);
+/* Reports a name that is taken, or is part of the language. */
+void check_new_name(struct parser *p, struct span name);
 uint8_t define_name(struct parser *p, struct span name);

@@ -7,6 +7,7 @@
 struct rule_set {
     const char *path;
     const char *summary;
+    uint32_t format; /* 1 if the file does not say */
     bool changes_results;
     const struct rule *first;
 };

@@ -25,7 +25,7 @@ def check(text):
         ("replace = 1", 1, "must come between"),
         (f"{ADD}; replace = a; where = 1", 3, "must come between"),
         (f"{ADD}; replce = a", 2, "unknown key 'replce'"),
-        (f"format = 3; {ADD}; something new", 1, "format"),
+        (f"format = 99; {ADD}; something new", 1, "format"),
         (f"changes-results = maybe; {ADD}; replace = a", 1, "yes or no"),
         ("match = a; replace = a", 1, "must start with an instruction"),
         ("match = SSign(x: int); replace = x", 1, "unknown instruction 'SSign'; extended ones start with"),
@@ -76,6 +76,18 @@ def check(text):
         (f"{ADD}; when = IEqual(a, b); when = IEqual(a, 1); replace = a", 3, "only one 'when'"),
         (f"{ADD}; when = IEqual(a, b); replace each = a", 2, "'when' cannot go with 'each'"),
         ("match = IAddCarry(a: int, b); replace each = pair(a, b)", 2, "'each' needs"),
+        (f"{ADD}; for n = 1 | 2; replace = n", 2, "'for' must come before"),
+        (f"{ADD}; replace = a; for n = 1 | 2", 3, "'for' must come before"),
+        (f"for n, m = 1, 2 | 3; {ADD}; replace = n", 1, "one value for each name"),
+        (f"for n = 1, 2; {ADD}; replace = n", 1, "one value for each name"),
+        (f"for n = 1 2; {ADD}; replace = n", 1, "expected the end of the line"),
+        (f"for n, n = 1, 2; {ADD}; replace = n", 1, "already defined"),
+        (f"for bits = 1; {ADD}; replace = a", 1, "cannot be the name"),
+        (f"for n = 1 | 2; {ADD}; let n = a; replace = n", 3, "already defined"),
+        (f"for op = Not | Nod | Nob; {ADD}; replace = op(a)", 3, "unknown instruction 'Nod'"),
+        (f"for op = Not | FNegate | GLSL.FAbs; {ADD}; replace = op(a)", 3, "operand 1 of FNegate"),
+        (f"for n = 1 | 2; {ADD}; where = n > 2; replace = a", 2, "never met"),
+        (f"for n = 1 | 2; {ADD}; replace = n; {ADD}; replace = n", 5, "unknown name 'n'"),
     ],
 )
 def test_an_error_names_its_line_and_cause(text, line, message):
@@ -118,8 +130,10 @@ def test_a_file_in_utf16_gets_a_message_that_says_so():
         (lambda n: f"{ADD}\nreplace = {'-' * n}1", 32),
         (lambda n: f"match = {'|'.join(['Not'] * n)}(a: int)\nreplace = a", 32),
         (lambda n: ADD + "".join(f"\nlet n{i} = {i}" for i in range(n - 2)) + "\nreplace = a", 64),
+        (lambda n: f"for n = {'|'.join(['1'] * n)}\n{ADD}\nreplace = n", 256),
+        (lambda n: f"for {','.join(f'n{i}' for i in range(n))} = {','.join('1' * n)}\n{ADD}\nreplace = a", 8),
     ],
-    ids=["expression", "pattern", "brackets", "sum", "signs", "alternatives", "names"],
+    ids=["expression", "pattern", "brackets", "sum", "signs", "alternatives", "names", "repeats", "repeated names"],
 )
 def test_a_limit_is_where_the_manual_puts_it(make, limit):
     assert check(make(limit)) == []

@@ -323,6 +323,37 @@ def test_a_chain_hands_decorations_on(apply):
     assert expression_of(mended) == "Not(ConvertFToU(FNegate(a)): uint @SaturatedConversion)"
 
 
+REPEATED = """for op, other = IAdd, ISub |  # a line that ends with the bar goes on
+                IMul, UDiv
+    for type, n = int16, -1 | int32, 0x10
+    match = op(a: type, b)
+    replace = other(a, n)"""
+
+
+@pytest.mark.parametrize(
+    ("op", "type", "after"),
+    [
+        ("IAdd", "ushort", "ISub(a, 65535)"),
+        ("IAdd", "uint", "ISub(a, 16)"),
+        ("IMul", "ushort", "UDiv(a, 65535)"),
+        ("IMul", "uint", "UDiv(a, 16)"),
+        ("IMul", "ulong", "IMul(a, b)"),
+    ],
+)
+def test_for_repeats_a_rule_for_every_combination(apply, op, type, after):
+    assert expression_of(apply(make_module(f"{type} {type}", f"%r = Op{op} %{type} %a %b"), REPEATED)) == after
+
+
+def test_the_first_round_that_applies_wins(apply):
+    rule = "for n = 1 | 2; for m = 1 | 3 | 4; match = IAdd(a: int, b); where = n + m > 2; replace = 10 * n + m"
+    assert expression_of(apply(make_module("uint uint", ADD), rule)) == "CopyObject(13)"
+
+
+def test_for_is_still_free_as_a_name(apply):
+    rule = "match = IAdd(for: int, b); replace = Not(for)"
+    assert expression_of(apply(make_module("uint uint", ADD), rule)) == "Not(a)"
+
+
 def test_a_name_is_computed_once(apply):
     mended = apply(make_module("uint uint", ADD), "match = IAdd(a: int, b); let n = Not(a); replace = IMul(n, n)")
     assert disassemble(mended).count("OpNot") == 1
