@@ -7,6 +7,7 @@
 #include "engine/spirv/types.h"
 
 struct edits;
+struct survey;
 
 struct pass {
     const char *summary;
@@ -14,9 +15,9 @@ struct pass {
 
     /* Optional: a quick look, so that most modules need no walk. */
     bool (*applies)(const struct spv_module *module);
-    /* Optional, where OpenCL C can be lifted to SPIR-V: a source that uses none of these names cannot need the
-     * pass. "name*" stands for all that start so. */
-    const char *source_names;
+    /* Optional, where OpenCL C can be lifted to SPIR-V: false for a source that cannot need the pass. A unit
+     * is yet to be linked with others. */
+    bool (*source_can_need)(const struct survey *survey, bool is_unit);
 
     /* Either `visit` gets each instruction in a function that has one of `opcodes`, which end with 0, and
      * returns whether it changed something. All such passes share one walk. `state` starts zeroed for each
