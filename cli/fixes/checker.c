@@ -3,6 +3,7 @@
 #include "cli/common/cli.h"
 #include "cli/common/listing.h"
 #include "cli/fixes/choices.h"
+#include "cli/fixes/doubts.h"
 #include "cli/probe_file/probe.h"
 #include "engine/base/file.h"
 #include "engine/core/locations.h"
@@ -41,6 +42,8 @@ static void check_database(const char *path, const struct folders *known, struct
                                             .exists = exists,
                                             .context = &folders,
                                             .below = is_drop_in ? &user_library()->database : NULL});
+    doubt_file_name(path);
+    doubt_database(&database, &user_library()->database);
     database_free(&database);
     list_free(folders);
 }
@@ -77,6 +80,7 @@ static void check_folder(const char *path, const struct folders *folders, struct
             check_code(*file, reporter);
     }
     list_free(files);
+    doubt_folder(path);
 }
 
 void check_path(const char *path, const struct folders *folders, struct reporter *reporter)

@@ -2,6 +2,7 @@
 
 #include "cli/common/cli.h"
 #include "cli/common/listing.h"
+#include "cli/fixes/doubts.h"
 #include "cli/probe_file/probe.h"
 #include "engine/base/file.h"
 
@@ -119,6 +120,7 @@ static void check_quirk(const char *flag, struct span id)
 void check_choices(void)
 {
     make_variables_absolute();
+    doubt_drop_ins(user_library());
     for_each_word (name, flagged_patches.data, WORD_SEPARATORS)
         need_patch(name);
     for_each_word (id, flagged_to_enable.data, WORD_SEPARATORS)

@@ -20,6 +20,6 @@ const struct command command_check = {
     .help = "A file that ends in .rule, .cl or .spvasm is a rule file, a prelude or a probe. Any other is a "
             "database.\n"
             "A folder stands for all such files in it, and in its patches and probes folders.\n"
-            "Each error is a line \"file:line: message\". Nothing is printed when there is none.\n",
+            "Each error is a line \"file:line: message\". So is a warning, which leaves the exit status 0.\n",
     .main = check_main,
 };

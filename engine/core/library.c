@@ -78,6 +78,9 @@ static void add_drop_in_folder(struct loader *loader, const char *folder)
         return;
     }
     add_folder(loader, folder);
+    struct library *library = loader->library;
+    loader->failed = loader->failed ||
+                     !list_push(library->drop_in_folders, library->folders.items[library->folders.count - 1]);
     size_t first = loader->drop_ins.count;
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (entry->d_name[0] != '.' && has_suffix(entry->d_name, ".db"))
@@ -177,5 +180,6 @@ void library_free(struct library *library)
 {
     list_free(library->patches);
     list_free(library->folders);
+    list_free(library->drop_in_folders);
     database_free(&library->database);
 }

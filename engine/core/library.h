@@ -8,6 +8,7 @@
 struct library {
     struct database database;
     struct folders folders;
+    struct folders drop_in_folders; /* those of them whose every database was read */
     LIST(struct loaded_patch {
         const char *name;
         const struct patch *patch;

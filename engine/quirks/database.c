@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* The [driver] and [facts] sections of the shipped quirks.db; tables.cmake makes it. */
+/* The [driver], [facts] and [cure] sections of the shipped quirks.db; tables.cmake makes it. */
 extern const char BUILT_IN_TABLES[];
 
 enum section {
@@ -10,6 +10,7 @@ enum section {
     SECTION_FAULT,
     SECTION_DRIVER,
     SECTION_FACTS,
+    SECTION_CURE,
     SECTION_NONE,
     SECTION_HEADER,
     SECTION_SKIPPED,
@@ -24,6 +25,8 @@ static const struct {
     [SECTION_FAULT] = {"fault", ROLE_QUIRK, offsetof(struct database, faults)},
     [SECTION_DRIVER] = {"driver", ROLE_IDENTITY, offsetof(struct database, drivers)},
     [SECTION_FACTS] = {"facts", ROLE_DEVICE | ROLE_BEHAVIOUR, offsetof(struct database, facts)},
+    [SECTION_CURE] = {"cure", ROLE_DEVICE | ROLE_FIX | ROLE_NOTE | ROLE_COST,
+                      offsetof(struct database, cures)},
 };
 
 struct file_parser {
@@ -166,10 +169,9 @@ static void start_section(struct file_parser *f, struct span line)
     if (kind == SECTION_NONE && span_is(name, "database"))
         f->section = SECTION_HEADER;
     else if (kind == SECTION_NONE)
-        entry_error(
-            f, f->line,
-            "expected [quirk ID], [fault ID], [driver ID], [facts ID] or [database], but found '%.*s'",
-            SPAN_ARGS(line));
+        entry_error(f, f->line,
+                    "expected [quirk ID] or another section of spvmend-quirks(5), but found '%.*s'",
+                    SPAN_ARGS(line));
     else if (name.length > QUIRK_ID_LIMIT)
         entry_error(f, f->line, "the id '%.*s' is longer than the limit of %d characters", SPAN_ARGS(name),
                     QUIRK_ID_LIMIT);
@@ -306,6 +308,7 @@ void database_free(struct database *database)
     entries_free(&database->faults);
     entries_free(&database->drivers);
     entries_free(&database->facts);
+    entries_free(&database->cures);
     name_index_free(&database->disablers);
     list_free(database->files);
     arena_free(&database->arena);

@@ -19,7 +19,7 @@ struct database_file {
 
 struct database {
     struct arena arena;
-    struct entries quirks, faults, drivers, facts;
+    struct entries quirks, faults, drivers, facts, cures;
     struct name_index disablers; /* from an id to the quirks that disable it */
     LIST(struct database_file) files;
 };

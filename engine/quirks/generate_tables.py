@@ -1,4 +1,4 @@
-"""Writes the [driver] and [facts] sections of a database as a C array. Usage: generate_tables.py DATABASE OUTPUT"""
+"""Writes the [driver], [facts] and [cure] sections of a database as C. Usage: generate_tables.py DATABASE OUTPUT"""
 
 import re
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def main(database: Path, output: Path) -> None:
-    sections = re.findall(r"^\[(?:driver|facts) .*\n(?:\w.*\n)*", database.read_text("utf-8"), re.MULTILINE)
+    sections = re.findall(r"^\[(?:driver|facts|cure) .*\n(?:\w.*\n)*", database.read_text("utf-8"), re.MULTILINE)
     lines = re.sub(" += ", "=", "".join(sections)).encode("ascii").splitlines(keepends=True)
     rows = "".join("    " + "".join(f"{byte}, " for byte in line) + "\n" for line in lines)
     code = f"const char BUILT_IN_TABLES[] = {{\n{rows}    0,\n}};\n"

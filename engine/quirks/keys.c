@@ -6,7 +6,8 @@
 
 /* A database can set only these: a variable such as LD_PRELOAD would let data run code. The driver must read
  * each one when it compiles, as we learn the device only after the driver has started. */
-static const char ALLOWED_VARIABLES[] = "POCL_PREGION_VALUE_REMAT POCL_WORK_GROUP_METHOD";
+static const char ALLOWED_VARIABLES[] =
+    "POCL_PREGION_VALUE_REMAT POCL_WORK_GROUP_METHOD CL_CONFIG_CPU_VECTORIZER_MODE";
 
 static bool is_api(struct span word)
 {
@@ -48,6 +49,11 @@ static bool is_bool(struct span word)
 static bool is_preference(struct span word)
 {
     return span_is(word, "variable");
+}
+
+static bool is_cost(struct span word)
+{
+    return span_is(word, "low") || span_is(word, "high");
 }
 
 static bool is_evidence(struct span word)
@@ -139,6 +145,7 @@ static const struct {
     /* An update may state facts that only a later release knows, so these names are not checked. */
     [KEY_FACTS] = {.name = "facts", ROLE_BEHAVIOUR, is_plain_name, "a fact's name"},
     [KEY_FEATURES] = {.name = "features", ROLE_BEHAVIOUR, is_feature, "a feature such as int64"},
+    [KEY_COST] = {.name = "cost", ROLE_COST, is_cost, "low or high", ""},
 };
 
 bool key_has_role(enum key key, unsigned roles)

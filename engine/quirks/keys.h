@@ -38,6 +38,7 @@ enum key {
     KEY_VULKAN_ID,
     KEY_FACTS,
     KEY_FEATURES,
+    KEY_COST,
     KEY_COUNT,
 
     KEY_LAST_DEVICE = KEY_MISSING_FEATURE,
@@ -59,6 +60,7 @@ enum role {
     ROLE_NOTE = 1 << 9,
     ROLE_IDENTITY = 1 << 10,  /* how a [driver] is known */
     ROLE_BEHAVIOUR = 1 << 11, /* what [facts] state */
+    ROLE_COST = 1 << 12,      /* of a [cure] */
 
     ROLE_DEVICE = ROLE_DRIVER | ROLE_MODEL | ROLE_OPENING,
     ROLE_LIMIT = ROLE_PROGRAM | ROLE_CODE, /* --enable lifts these */

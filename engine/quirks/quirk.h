@@ -9,7 +9,7 @@ enum {
     QUIRK_ID_LIMIT = 40
 };
 
-/* The sections [driver], [facts] and [fault] are kept in this form too. */
+/* The sections [driver], [facts], [fault] and [cure] are kept in this form too. */
 struct quirk {
     const char *id;
     const char *path;
