@@ -22,25 +22,40 @@ struct launch_memory {
     cl_mem *parts; /* for each argument */
 };
 
+static uint64_t address_of(const struct launch_memory *memory, size_t index, bool is_now)
+{
+    uint64_t known = memory->launch->buffers[index].address;
+    return known && is_now ? (uintptr_t)memory->buffers[index].shared : known;
+}
+
+/* The buffer that `word` points into, or else to the end of; the count of buffers if there is none. */
+static size_t find_target(const struct launch_memory *memory, uint64_t word, bool is_now)
+{
+    size_t found = memory->launch->buffer_count;
+    for (size_t i = 0; i < memory->launch->buffer_count; i++) {
+        uint64_t start = address_of(memory, i, is_now), length = memory->launch->buffers[i].bytes.length;
+        if (start && word - start < length)
+            return i;
+        found = start && word - start == length ? i : found;
+    }
+    return found;
+}
+
 /* Moves the pointers among these bytes to where their buffers are now, or back. Returns whether there is one.
  */
 static bool move_pointers(const struct launch_memory *memory, struct span bytes, bool is_back)
 {
-    bool has_pointer = false;
-    for (size_t i = 0; i < memory->launch->buffer_count; i++) {
-        const struct buffer *buffer = &memory->launch->buffers[i];
-        uint64_t now = (uintptr_t)memory->buffers[i].shared, word;
-        uint64_t from = is_back ? now : buffer->address, to = is_back ? buffer->address : now;
-        for (size_t at = 0; from && buffer->address && at + sizeof(word) <= bytes.length;
-             at += sizeof(word)) {
-            memcpy(&word, bytes.start + at, sizeof(word));
-            if (word - from > buffer->bytes.length)
-                continue;
-            has_pointer = true;
-            word += to - from;
-            if (to)
-                memcpy((char *)bytes.start + at, &word, sizeof(word));
-        }
+    bool has_pointer = false, has_target = false;
+    for (size_t i = 0; i < memory->launch->buffer_count; i++)
+        has_target |= memory->launch->buffers[i].address != 0;
+    for (uint64_t at = 0, word; has_target && at + sizeof(word) <= bytes.length; at += sizeof(word)) {
+        memcpy(&word, bytes.start + at, sizeof(word));
+        size_t target = find_target(memory, word, is_back);
+        if (target == memory->launch->buffer_count)
+            continue;
+        has_pointer = true;
+        word += address_of(memory, target, !is_back) - address_of(memory, target, is_back);
+        memcpy((char *)bytes.start + at, &word, sizeof(word));
     }
     return has_pointer;
 }

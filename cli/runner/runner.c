@@ -1,6 +1,7 @@
 #include "cli/runner/runner.h"
 
 #include "engine/base/record.h"
+#include "engine/core/library.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -18,7 +19,9 @@ void add_loader_record(struct text *records, const void *function)
 void add_device_record(struct text *records, uint32_t index, const struct device *device)
 {
     record_add_number(records, "index", index);
-    device_to_record(device, records);
+    struct device known = *device;
+    library_identify(&known);
+    device_to_record(&known, records);
     record_end(records);
 }
 
