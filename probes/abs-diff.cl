@@ -1,4 +1,5 @@
 // summary = abs_diff with a constant operand, when the difference overflows the signed type
+// wrong-on = pocl-3.1 pocl-7.1
 // input = l: 7 7
 // right = l: 2147483649 8
 kernel void k(global long *w)

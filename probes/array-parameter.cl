@@ -1,4 +1,5 @@
 // summary = A private array goes through a pointer parameter to an array parameter
+// wrong-on = pocl-7.1
 // input = i: 1 2 3 4
 // right = 10
 

@@ -1,4 +1,5 @@
 // summary = native_sqrt, rsqrt, recip, exp and log have a relative error below 0.000001
+// may-be-wrong-on = intel-cpu
 // input = f: 7.25 0*5
 // right = 7.25 0*5
 

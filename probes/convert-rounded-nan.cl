@@ -1,4 +1,6 @@
 // summary = A saturating conversion that rounds a constant NaN must give 0
+// wrong-on = pocl-7.1
+// may-be-wrong-on = rusticl-22.3
 // input = i: 7*4
 // right = i: 0*4
 kernel void k(global int *w)

@@ -1,4 +1,5 @@
 // summary = A huge constant must survive a conversion that rounds to the nearest even
+// wrong-on = pocl-3.1
 // needs = int64
 // input = l: 7
 // right = l: 1099511627776

@@ -1,4 +1,5 @@
 // summary = A saturating conversion of a float NaN must give 0: as a scalar, in a vector and as a constant
+// may-be-wrong-on = rusticl-22.3 intel-cpu
 // input = x: 7fc00000*4 1*4
 // right = x: 0*8
 kernel void k(global uint *w)

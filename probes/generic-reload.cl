@@ -1,4 +1,5 @@
 // summary = A value from local memory is kept across a barrier, and came through a generic pointer
+// wrong-on = pocl-7.1
 // needs = generic-pointers
 // items = 8
 // input = i: 0 1 2 3 4 5 6 7

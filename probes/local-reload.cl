@@ -1,4 +1,5 @@
 // summary = A value from local memory is kept across a barrier, while its slot changes
+// wrong-on = pocl-7.1
 // items = 8
 // input = i: 0 1 2 3 4 5 6 7
 // right = 7 6 5 4 3 2 1 0

@@ -1,4 +1,6 @@
 // summary = mad_sat on long must saturate, whether the product or the sum overflows
+// wrong-on = rusticl-22.3
+// may-be-wrong-on = intel-cpu
 // needs = int64
 // input = l: -7046029254386353131 2 0   -2 -7 9223372036854775807
 // right = l: -9223372036854775808 9223372036854775807

@@ -1,4 +1,5 @@
 // summary = One huge component must not spoil the others in vector sin, cos, tan and sincos
+// wrong-on = pocl-3.1 pocl-7.1
 // input = f: 1e-4 1e20 0 0 0
 // right = f: 100 1000000 100 100 1000000
 kernel void k(global float *w)

@@ -1,4 +1,5 @@
 // summary = work_group_all holds for true predicates that share no bit
+// wrong-on = intel-cpu
 // needs = work-group-functions
 // options = -cl-std=CL3.0
 // items = 4

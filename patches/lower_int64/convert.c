@@ -1,4 +1,5 @@
 /* Conversions to and from floats, and casts that keep the bits. */
+#include "engine/spirv/float_mode.h"
 #include "patches/lower_int64/lowering.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
@@ -20,7 +21,7 @@ static spv_id power_of_two(struct lowering *l, spv_id type, int exponent)
 static spv_id exactly(struct lowering *l, uint32_t opcode, spv_id type, spv_id x, spv_id y)
 {
     spv_id result = i64_emit(l, opcode, type, x, y);
-    spv_decorate(l->b, result, SpvDecorationNoContraction);
+    spv_forbid_contraction(l->b, result, 0);
     return result;
 }
 

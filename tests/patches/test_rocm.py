@@ -27,7 +27,7 @@ print(built.get_build_info(context.devices[0], cl.program_build_info.OPTIONS))
 
 @pytest.mark.parametrize(
     ("build", "is_affected"),
-    [("3423.0", False), ("3452.0", True), ("3513.0", True), ("3558.0", False), ("3625.0", False)],
+    [("3275.0", False), ("3305.0", True), ("3513.0", True), ("3558.0", False), ("3625.0", False)],
 )
 def test_build_compile_and_link(build, is_affected, tmp_path):
     env = harness.POCL_3.env | rocm(build) | {"FAKE_CL_OPTIONS": tmp_path / "options"}
