@@ -7,10 +7,6 @@
 #include "engine/ptx/rules.h"
 
 /* Returns the mended code, to free, or NULL if nothing changed. What follows a NUL is kept, with the NUL.
- * Jobs whose patch has no PTX form are left alone. */
-char *ptx_mend(struct span code, struct job *jobs, size_t count, size_t *size);
-/* The same, for code that has been opened. */
-char *ptx_mend_module(const struct ptx_module *module, struct span code, struct job *jobs, size_t count,
-                      size_t *size);
-/* Adds the names of the patches that have changed this code before, as words. */
-void ptx_add_earlier_patches(const struct ptx_module *module, struct text *patches);
+ * Jobs whose patch has no PTX form are left alone. `earlier`, which is empty or NULL, gets the names of the
+ * patches that changed this code before, as words. */
+char *ptx_mend(struct span code, struct job *jobs, size_t count, size_t *size, struct text *earlier);

@@ -154,11 +154,14 @@ void ptx_module_close(struct ptx_module *module)
     list_free(module->instructions);
 }
 
-void ptx_add_kernels(const struct ptx_module *module, struct text *kernels)
+void ptx_add_kernels(struct span code, struct text *kernels)
 {
-    list_for_each (function, module->functions)
+    struct ptx_module module;
+    kernels->failed |= ptx_module_open(&module, code) == OUT_OF_MEMORY;
+    list_for_each (function, module.functions)
         if (function->is_kernel && function->name.length)
             text_printf(kernels, "%s%.*s", kernels->length ? " " : "", SPAN_ARGS(function->name));
+    ptx_module_close(&module);
 }
 
 static struct ptx_lexer lex_between(const struct ptx_module *module, uint32_t start, uint32_t end)

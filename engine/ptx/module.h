@@ -35,8 +35,8 @@ bool ptx_is_text(const void *code, size_t size);
 /* Returns NULL, or why the code cannot be read, as a clause. The module must be closed either way. */
 const char *ptx_module_open(struct ptx_module *module, struct span code);
 void ptx_module_close(struct ptx_module *module);
-/* Adds the kernels' names, as words. */
-void ptx_add_kernels(const struct ptx_module *module, struct text *kernels);
+/* Adds the kernels' names, as words, as far as the code can be read. */
+void ptx_add_kernels(struct span code, struct text *kernels);
 
 /* The opcode with its modifiers, without spaces; "" if it is past the limit. */
 const char *ptx_opcode(const struct ptx_module *module, const struct ptx_instruction *instruction,
