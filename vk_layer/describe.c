@@ -70,11 +70,11 @@ void vulkan_describe(const struct vulkan_queries *vk, VkPhysicalDevice physical,
     *device = (struct device){
         .api = API_VULKAN,
         .version = driver_version(&driver, all.properties.driverVersion),
+        .vulkan_id = driver.driverID,
         .vendor_id = all.properties.vendorID,
         .device_id = all.properties.deviceID,
         .features = SPV_FEATURE_SPIRV | subgroup_features(subgroup.supportedOperations),
     };
-    snprintf(device->driver, sizeof(device->driver), "%s", driver_of_vulkan_id(driver.driverID));
     snprintf(device->platform, sizeof(device->platform), "%s", driver.driverName);
     snprintf(device->name, sizeof(device->name), "%s", all.properties.deviceName);
     snprintf(device->version_text, sizeof(device->version_text), "%s", driver.driverInfo);

@@ -68,7 +68,7 @@ static void offer_driver_settings(struct fixes *fixes, const struct scene *scene
 static bool is_about_drivers(const struct quirk *quirk, const struct scene *scene)
 {
     list_for_each (device, scene->devices)
-        if (quirk_device_mismatch(quirk, device) > KEY_DRIVER)
+        if (quirk_fits(quirk, device, ROLE_DRIVER))
             return true;
     return false;
 }
@@ -114,7 +114,7 @@ void add_fix_entries(struct text *file, const struct fix *fix, const struct scen
             entry_for_device(format("%s-%s", is_trial ? "trial" : "my", fix->stem), detail, device);
         if (strstr(text_string(file), entry.id) || !touches_device(fix, scene, device))
             continue;
-        for (enum key key = KEY_FIRST_EFFECT; key <= KEY_LAST_EFFECT; key++)
+        for_each_key (key, ROLE_EFFECT)
             entry.values[key] = fix->effects.values[key];
         entry.values[KEY_SUMMARY] = "Found by spvmend bisect";
         entry.values[KEY_KERNEL] = fix->kernels;

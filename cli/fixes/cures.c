@@ -12,7 +12,6 @@
 #include <string.h>
 
 static const char NO_OPTIMIZATION[] = "-cl-opt-disable";
-static const enum key SETTINGS[] = {KEY_OPTION, KEY_LINK_OPTION, KEY_VARIABLE};
 
 static void offer(struct cures *cures, struct cure cure)
 {
@@ -23,11 +22,19 @@ static void offer(struct cures *cures, struct cure cure)
     need_memory(list_push(*cures, cure));
 }
 
+static bool only_suspects(const struct patch *patch)
+{
+    list_for_each (quirk, user_library()->database.quirks)
+        if (quirk->values[KEY_WARNING] && words_contain(quirk->values[KEY_PATCH], patch->name))
+            return true;
+    return false;
+}
+
 static void offer_patches(struct cures *cures, const char *names)
 {
     for_each_word (name, names, WORD_SEPARATORS) {
         const struct patch *patch = library_patch(user_library(), name);
-        if (patch)
+        if (patch && !only_suspects(patch))
             offer(cures, (struct cure){.stem = patch->name,
                                        .effects.values[KEY_PATCH] = patch->name,
                                        .patch = patch,
@@ -51,12 +58,25 @@ static void offer_quirk(struct cures *cures, const struct quirk *quirk)
                                    .cost = COST_VARIABLE});
 }
 
+static void offer_entry(struct cures *cures, const struct quirk *entry)
+{
+    struct cure cure = {.stem = entry->id, .cost = entry->values[KEY_VARIABLE] ? COST_VARIABLE : COST_OPTION};
+    for_each_key (key, ROLE_FIX)
+        cure.effects.values[key] = entry->values[key];
+    if (same_name(value_or_empty(entry, KEY_COST), "high"))
+        cure.cost = COST_NO_OPTIMIZATION;
+    offer(cures, cure);
+}
+
 struct cures cures_for_device(const struct device *device)
 {
     struct cures found = {0}, sorted = {0};
     list_for_each (quirk, user_library()->database.quirks)
-        if (quirk_device_mismatch(quirk, device) > KEY_DRIVER)
+        if (quirk_fits(quirk, device, ROLE_DRIVER))
             offer_quirk(&found, quirk);
+    list_for_each (entry, user_library()->database.cures)
+        if (quirk_fits(entry, device, ROLE_DEVICE))
+            offer_entry(&found, entry);
     AUTO_TEXT struct text names = {0};
     add_patch_names(&names);
     offer_patches(&found, names.data);
@@ -101,9 +121,8 @@ struct quirk cure_entry(const struct cure *cure, const struct device *device, co
 {
     struct quirk entry = entry_for_device(format("%s-%s", prefix, cure->stem),
                                           format("%s %s", cure->name, kernels ? kernels : ""), device);
-    entry.values[KEY_PATCH] = cure->effects.values[KEY_PATCH];
-    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
-        entry.values[SETTINGS[i]] = cure->effects.values[SETTINGS[i]];
+    for_each_key (key, ROLE_FIX)
+        entry.values[key] = cure->effects.values[key];
     entry.values[KEY_KERNEL] = kernels;
     return entry;
 }

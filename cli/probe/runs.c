@@ -93,7 +93,7 @@ static void add_database(struct series *series)
         if (!fix)
             continue;
         struct quirk entry = {.id = fix->id, .values[KEY_KERNEL] = kernel_name(series, fix)};
-        for (enum key key = KEY_PATCH; key <= KEY_LAST_FIX; key++)
+        for_each_key (key, ROLE_FIX)
             entry.values[key] = fix->values[key];
         quirk_add_text(&entry, &entries);
     }
@@ -114,7 +114,7 @@ static void prepare(struct series *series, double time_limit)
         add_launch(&series->child, run->found, run->probe,
                    name ? with_kernel_name(run->probe, name) : run->probe->code);
         strings_add(&series->child.command, format("--output=%s", run->output_path),
-                    format("--kernel=%s", name && run->probe->route == ROUTE_SPIRV ? name : "k"), NULL);
+                    format("--kernel=%s", name && run->probe->route == ROUTE_SPIRV ? name : ""), NULL);
     }
 }
 

@@ -31,12 +31,12 @@ static bool changes_results(const struct quirk *quirk)
 /* A missing feature is the program's doing, so an entry keeps that key, and it does not count here. */
 static bool is_for_device(const struct row *row)
 {
-    return quirk_device_mismatch(row->quirk, &row->found->device) >= KEY_MISSING_FEATURE;
+    return quirk_fits(row->quirk, &row->found->device, ROLE_DRIVER | ROLE_MODEL);
 }
 
 static bool is_same_fix(const struct quirk *a, const struct quirk *b)
 {
-    for (enum key key = KEY_MISSING_FEATURE; key <= KEY_LAST_EFFECT; key++)
+    for_each_key (key, ROLE_OPENING | ROLE_LIMIT | ROLE_CONDITION | ROLE_EFFECT)
         if (strcmp(value_or_empty(a, key), value_or_empty(b, key)) != 0)
             return false;
     return true;
@@ -50,7 +50,7 @@ static bool is_needed_and_safe(const struct rows *rows, const struct row *row)
 
 static bool is_limited(const struct quirk *quirk)
 {
-    for (enum key key = KEY_PROGRAM; key <= KEY_KERNEL; key++)
+    for_each_key (key, ROLE_LIMIT)
         if (quirk->values[key])
             return true;
     return false;
@@ -102,7 +102,7 @@ static void add_entry(struct text *file, const struct row *row, bool turns_on)
     struct quirk entry =
         entry_for_device(format("%s%s", turns_on ? "" : "no-", quirk->id), "", &row->found->device);
     if (turns_on) {
-        for (enum key key = KEY_MISSING_FEATURE; key <= KEY_LAST_FIX; key++)
+        for_each_key (key, ROLE_OPENING | ROLE_LIMIT | ROLE_CONDITION | ROLE_FIX | ROLE_WARNING)
             entry.values[key] = quirk->values[key];
         entry.values[KEY_SUMMARY] = quirk->values[KEY_SUMMARY];
         entry.values[KEY_LINK] = quirk->values[KEY_LINK];

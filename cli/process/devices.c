@@ -17,7 +17,7 @@ struct child runner_child(enum api api, double time_limit)
     add_installed_path(&path, format(SPVMEND_LIB_DIR "/spvmend-%s", api_name(api)));
     strings_add(&child.command, keep(&path).start, NULL);
     strings_add(&child.variables, "SPVMEND_PATCH", "SPVMEND_ENABLE", "SPVMEND_DISABLE=all", "SPVMEND_LOG",
-                "SPVMEND_DUMP", "SPVMEND_OVERRIDE", NULL);
+                "SPVMEND_DUMP", "SPVMEND_OVERRIDE", "SPVMEND_REQUIRE", "SPVMEND_STRICT", NULL);
     return child;
 }
 

@@ -4,6 +4,7 @@
 #include "cli/common/scratch.h"
 #include "cli/process/child.h"
 #include "cli/process/journal.h"
+#include "cli/process/relay.h"
 #include "engine/base/file.h"
 #include "engine/core/settings.h"
 
@@ -13,33 +14,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static void fill_awaited(sigset_t *signals)
-{
-    /* These must stop and wake us too, or the shell's job control would wait for us. */
-    static const int JOB_CONTROL[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
-    sigfillset(signals);
-    for (size_t i = 0; i < COUNT_OF(JOB_CONTROL); i++)
-        sigdelset(signals, JOB_CONTROL[i]);
-}
-
-static int wait_and_forward(pid_t pid, const sigset_t *awaited)
-{
-    int status;
-    while (waitpid(pid, &status, WNOHANG) == 0) {
-        siginfo_t info;
-        int number = sigwaitinfo(awaited, &info);
-        if (number < 0 || number == SIGCHLD)
-            continue;
-        /* The terminal has sent these to the command already. */
-        bool is_from_terminal = info.si_code == SI_KERNEL && number != SIGHUP && number != SIGALRM;
-        if (!is_from_terminal && info.si_pid != pid)
-            kill(pid, number);
-    }
-    return status;
-}
 
 /* A job script may use `spvmend run` inside another one, or under `bisect`. */
 static void pass_to_outer_command(const struct text *journal)
@@ -52,6 +27,23 @@ static void pass_to_outer_command(const struct text *journal)
     }
 }
 
+/* The child waits until the relay is ready, so that it is never sent a signal that nobody witnessed. */
+static _Noreturn void become_command(char *const *command, const int gate[2], const char *journal_path,
+                                     void (*prepare)(void))
+{
+    /* The one signal that we cannot pass on. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    close(gate[1]);
+    if (read(gate[0], &(char){0}, 1) != 1)
+        _exit(STATUS_FAILED);
+    relay_restore_signals();
+    if (journal_path)
+        setenv("SPVMEND_JOURNAL", journal_path, true);
+    if (prepare)
+        prepare();
+    exec_command(command);
+}
+
 int run_in_foreground(char *const *command, struct entrances entrances, void (*prepare)(void),
                       struct text *journal)
 {
@@ -59,30 +51,24 @@ int run_in_foreground(char *const *command, struct entrances entrances, void (*p
     if (error)
         say("there will be no summary, as no temporary folder can be made: %s; set TMPDIR", strerror(error));
     const char *journal_path = error ? NULL : scratch_file("", span_of(""));
+    if (journal_path)
+        journal_add_tally(journal_path);
     layers_activate(entrances);
 
-    sigset_t awaited, before;
-    fill_awaited(&awaited);
-    sigprocmask(SIG_BLOCK, &awaited, &before);
-    sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+    relay_block_signals();
     fflush(NULL);
-    pid_t pid = fork();
+    int gate[2];
+    pid_t pid = pipe2(gate, O_CLOEXEC) == 0 ? fork() : -1;
     if (pid < 0)
         die("cannot start %s: %s", command[0], strerror(errno));
-    if (pid == 0) {
-        /* The one signal that we cannot pass on. */
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        signal(SIGCHLD, on_child);
-        sigprocmask(SIG_SETMASK, &before, NULL);
-        if (journal_path)
-            setenv("SPVMEND_JOURNAL", journal_path, true);
-        if (prepare)
-            prepare();
-        exec_command(command);
-    }
+    if (pid == 0)
+        become_command(command, gate, journal_path, prepare);
+    struct relay *relay = relay_start(pid, command);
+    write_descriptor(gate[1], "", 1);
+    close(gate[0]);
+    close(gate[1]);
 
-    /* Signals stay blocked: from here on, only the command's own fate may decide our exit status. */
-    int status = wait_and_forward(pid, &awaited);
+    int status = relay_until_end(relay);
     journal->failed = !journal_path;
     if (journal_path) {
         journal_read(journal_path, journal);

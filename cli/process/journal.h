@@ -10,9 +10,13 @@
         for (const char *event; (event = next_event((journal), &event##_offset, (kind)));)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* Lets the programs on this host count repeated events, where they would write each. */
+void journal_add_tally(const char *path);
 /* Appends the file's events to `journal`. */
 void journal_read(const char *path, struct text *journal);
 const char *next_event(const struct text *journal, size_t *offset, const char *kind);
+/* How many times it happened. */
+size_t event_count(const char *event);
 size_t count_events(const struct text *journal, const char *kind);
 /* Adds, once each, the words in this field of such events. */
 void add_event_words(const struct text *journal, const char *kind, const char *field, struct text *words);
@@ -24,5 +28,5 @@ struct device_list {
     size_t count, capacity;
 };
 
-/* Adds each device that the program used, once. */
+/* Adds each device that the program looked at, once. */
 void add_journal_devices(const struct text *journal, struct device_list *devices);

@@ -11,7 +11,7 @@ static size_t count_uses(const struct text *journal, const char *field, const ch
 {
     size_t programs = 0, builds = 0;
     for_each_event (event, journal, "program")
-        programs += words_contain(record_get(event, field), name);
+        programs += words_contain(record_get(event, field), name) * event_count(event);
     for_each_event (event, journal, "build")
         builds += words_contain(record_get(event, field), name);
     return programs + builds;

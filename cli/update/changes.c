@@ -29,14 +29,16 @@ static void load_side(struct side *side, const char *folder)
 static enum quirk_state state_on(const struct side *side, const struct quirk *quirk,
                                  const struct device *device)
 {
-    return quirk ? quirk_state(&side->library.database, &DEFAULTS, quirk, device) : QUIRK_OTHER_DEVICE;
+    struct device known = *device;
+    database_identify(&side->library.database, &known);
+    return quirk ? quirk_state(&side->library.database, &DEFAULTS, quirk, &known) : QUIRK_OTHER_DEVICE;
 }
 
 /* Of all that decides what the quirk does to code, its patches' files included. */
 static uint64_t hash_effects(struct side *side, const struct quirk *quirk)
 {
     uint64_t hash = 0;
-    for (enum key key = KEY_LAST_DEVICE + 1; key <= KEY_LAST_EFFECT; key++)
+    for_each_key (key, ROLE_LIMIT | ROLE_CONDITION | ROLE_EFFECT)
         hash = hash_string(hash_bytes(hash, &key, sizeof(key)), quirk->values[key]);
     for_each_word (name, quirk->values[KEY_PATCH], WORD_SEPARATORS) {
         const struct patch *patch = library_patch(&side->library, name);

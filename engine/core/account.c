@@ -18,6 +18,7 @@ static const struct {
     [OUTCOME_MENDED] = {"mended", "the code was mended"},
     [OUTCOME_BINARY] = {"binary", "the code came as a binary, which is not known to hold the fix"},
     [OUTCOME_NO_FORM] = {"no-form", "the fix has no form for the route"},
+    [OUTCOME_UNREAD] = {"unread", "spvmend could not read the code"},
     [OUTCOME_NO_FRONT_END] = {"no-front-end", "the driver's front end cannot be used"},
     [OUTCOME_CONFLICT] = {"conflict", "something stands against the fix"},
     [OUTCOME_UNFINISHED] = {"unfinished", "the fix could not be finished"},
@@ -85,6 +86,15 @@ void account_note(struct account *account, const struct plan *plan, const struct
         set_outcome(entry, outcome, detail);
 }
 
+void account_note_all(struct account *account, const struct plan_list *plans, enum outcome outcome,
+                      const char *detail)
+{
+    list_for_each (plan, *plans)
+        for (const struct step *step = (*plan)->steps; step < (*plan)->steps + (*plan)->step_count; step++)
+            if (!step->quirk || quirk_covers_route(step->quirk, account->route))
+                account_note(account, *plan, step, outcome, detail);
+}
+
 void account_take_back(struct account *account, enum outcome outcome, const char *detail)
 {
     list_for_each (entry, account->entries)
@@ -142,7 +152,7 @@ static void add_fix_name(struct text *text, const struct step *step)
 /* Binaries and missing forms are everyday things, which the summary tells of. */
 static void warn_of_lack(const struct account *account, const struct account_entry *entry)
 {
-    if (entry->outcome <= OUTCOME_NO_FORM)
+    if (entry->outcome <= OUTCOME_UNREAD)
         return;
     AUTO_TEXT struct text name = {0}, why = {0};
     add_fix_name(&name, entry->step);
@@ -158,7 +168,11 @@ static void warn_of_lack(const struct account *account, const struct account_ent
 static void send_fix(const struct account *account, const struct account_entry *worst, enum outcome was)
 {
     AUTO_TEXT struct text event = {0}, patches = {0};
-    if (!event_start(&event, "fix"))
+    /* Code that lacks a fix is worth naming each time. */
+    const uintptr_t key[] = {(uintptr_t)worst->step, account->route, worst->outcome, was};
+    if (worst->outcome < OUTCOME_FIRST_LACK
+            ? !event_start_counted(&event, "fix", hash_bytes(0, key, sizeof(key)))
+            : !event_start(&event, "fix"))
         return;
     list_for_each (entry, account->entries)
         if (are_one_fix(worst, entry) && entry->outcome == worst->outcome && entry->step->patch)

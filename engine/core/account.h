@@ -13,9 +13,10 @@ enum outcome {
     /* From here on, the code may need the fix and has not got it. */
     OUTCOME_BINARY,       /* it came in the driver's own format */
     OUTCOME_NO_FORM,      /* the patch cannot be had by this route */
+    OUTCOME_UNREAD,       /* it could not be read, or went past spvmend; the user has been warned */
     OUTCOME_NO_FRONT_END, /* the route needs a part of the driver that is missing or different */
     OUTCOME_CONFLICT,     /* the user's own variable or option, or other code, stands against the fix */
-    OUTCOME_UNFINISHED,   /* the code could not be read, or the patch could not finish */
+    OUTCOME_UNFINISHED,   /* the patch could not finish */
     OUTCOME_REFUSED,      /* the driver would not build the mended code, and built the original */
     OUTCOME_NO_CURE,      /* it has the shape of a fault that nothing is known to cure */
     OUTCOME_COUNT,
@@ -42,6 +43,9 @@ struct account {
 /* Replaces what was noted of this step. `detail` may be NULL; for a refusal it is the compiler's log. */
 void account_note(struct account *account, const struct plan *plan, const struct step *step,
                   enum outcome outcome, const char *detail);
+/* Notes this of every step that could concern the code, when that cannot be looked at. */
+void account_note_all(struct account *account, const struct plan_list *plans, enum outcome outcome,
+                      const char *detail);
 /* Notes this of every step that has changed the code or its options. */
 void account_take_back(struct account *account, enum outcome outcome, const char *detail);
 /* For a linked program, or for one build of a program: makes `whole` stand for `part` too. */

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "engine/base/record.h"
-
-#include <signal.h>
+#include "engine/core/append.h"
 
 /* Prints each distinct warning once, and logs it. */
 void warn(const char *format, ...) PRINTF_LIKE(1);
@@ -13,17 +12,10 @@ void warn_out_of_memory(void);
 bool has_journal(void);
 /* Starts a record; false if nobody listens. */
 bool event_start(struct text *event, const char *kind);
+/* The same, but false too if the event could be counted as a repeat of an earlier one with this key. */
+bool event_start_counted(struct text *event, const char *kind, uint64_t key);
 void event_send(struct text *event);
 /* Says that this entrance is in the process, and which loader it serves. `loader_code` is any address in
  * that. */
 void event_loaded(const char *entrance, const void *loader_code);
 void record_add_hash(struct text *record, const char *name, uint64_t hash);
-
-/* Between these two, a closed pipe or a file size limit makes a write fail, where it would kill the program,
- * and the thread cannot be cancelled. */
-struct write_guard {
-    sigset_t mask, pending;
-    int cancel_state;
-};
-void write_guard_begin(struct write_guard *guard);
-void write_guard_end(const struct write_guard *guard);

@@ -24,10 +24,9 @@ static enum quirk_state own_state(const struct settings *settings, const struct 
 const struct quirk *find_disabling_entry(const struct database *database, const struct settings *settings,
                                          const struct quirk *quirk, const struct device *device)
 {
-    list_for_each (entry, database->quirks)
-        if (entry != quirk && entry->values[KEY_DISABLES] &&
-            words_contain(entry->values[KEY_DISABLES], quirk->id) &&
-            own_state(settings, entry, device) >= QUIRK_ON)
+    uint32_t cursor = 0;
+    for (const struct quirk *entry; (entry = database_next_disabler(database, quirk, &cursor));)
+        if (own_state(settings, entry, device) >= QUIRK_ON)
             return entry;
     return NULL;
 }
@@ -81,8 +80,8 @@ uint64_t step_hash(const struct step *step)
     if (step->patch && !step_gives_way(step))
         hash =
             hash_bytes(hash_string(hash, step->patch->name), &step->patch->hash, sizeof(step->patch->hash));
-    for (enum key key = step->has_limits ? KEY_GENERATOR : KEY_ROUTE; step->quirk && key <= KEY_LAST_FIX;
-         key++)
+    unsigned roles = ROLE_CONDITION | ROLE_FIX | (step->has_limits ? ROLE_CODE : 0);
+    for_each_key (key, step->quirk ? roles : 0)
         hash = hash_string(hash, step->quirk->values[key]);
     return hash;
 }
@@ -99,18 +98,28 @@ static uint64_t hash_steps(const struct settings *settings, const struct step *s
     return count ? hash | 1 : 0;
 }
 
+static bool has_other_effects(const struct quirk *quirk)
+{
+    for_each_key (key, ROLE_FIX)
+        if (quirk->values[key] && key != KEY_PATCH && key != KEY_PREFER)
+            return true;
+    return quirk->values[KEY_WARNING] && !quirk->values[KEY_PATCH];
+}
+
 const struct plan *plan_make(struct library *library, const struct settings *settings,
                              const struct device *device)
 {
     struct planner planner = {.library = library};
+    bool has_quirks_off = false;
     add_patches(&planner, settings->patch, (struct step){0});
     list_for_each (quirk, library->database.quirks) {
         enum quirk_state state = quirk_state(&library->database, settings, quirk, device);
+        has_quirks_off |= state > QUIRK_OTHER_DEVICE && state < QUIRK_OTHER_PROGRAM;
         if (state < QUIRK_ON)
             continue;
         struct step step = {.quirk = quirk, .has_limits = state == QUIRK_ON};
         add_patches(&planner, quirk->values[KEY_PATCH], step);
-        if (quirk->values[KEY_OPTION] || quirk->values[KEY_LINK_OPTION] || quirk->values[KEY_VARIABLE])
+        if (has_other_effects(quirk))
             add_step(&planner, step);
     }
 
@@ -120,6 +129,7 @@ const struct plan *plan_make(struct library *library, const struct settings *set
         .database = &library->database,
         .steps = arena_copy(arena, planner.steps.items, planner.steps.count * sizeof(struct step)),
         .step_count = planner.steps.count,
+        .has_quirks_off = has_quirks_off,
         .hash = hash_steps(settings, planner.steps.items, planner.steps.count),
     };
     list_free(planner.steps);

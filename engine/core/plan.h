@@ -19,7 +19,7 @@ enum quirk_state quirk_state(const struct database *database, const struct setti
 const struct quirk *find_disabling_entry(const struct database *database, const struct settings *settings,
                                          const struct quirk *quirk, const struct device *device);
 
-/* One patch, or all of a quirk's options and variables. */
+/* One patch, or all of a quirk's other effects. */
 struct step {
     const struct quirk *quirk; /* NULL for a patch forced with --patch */
     const struct patch *patch; /* NULL for options and variables */
@@ -31,7 +31,8 @@ struct plan {
     const struct database *database;
     const struct step *steps;
     size_t step_count;
-    uint64_t hash; /* changes with anything that changes the code; 0 when nothing does */
+    bool has_quirks_off; /* that match the device */
+    uint64_t hash;       /* changes with anything that changes the code; 0 when nothing does */
 };
 
 struct plan_list {

@@ -51,8 +51,13 @@ static void log_plan(const struct plan *plan)
     AUTO_TEXT struct text event = {0}, quirks = {0}, patches = {0};
     if (!event_start(&event, "device"))
         return;
-    for (size_t i = 0; i < plan->step_count; i++)
-        step_add_names(&plan->steps[i], &quirks, &patches);
+    /* A quirk's steps lie together, so its id need not be looked for among thousands. */
+    for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->quirk && (step == plan->steps || step->quirk != step[-1].quirk))
+            text_join(&quirks, " ", step->quirk->id);
+        if (step->patch)
+            words_add_once(&patches, step->patch->name);
+    }
     device_to_record(&plan->device, &event);
     record_add_words(&event, "quirks", text_string(&quirks));
     record_add_words(&event, "patches", text_string(&patches));
@@ -76,17 +81,19 @@ static bool load_library(void)
     return false;
 }
 
-static const struct plan *find_or_make_plan(const struct device *device)
+static const struct plan *find_or_make_plan(const struct device *described)
 {
-    list_for_each (plan, plans)
-        if (device_equal(&(*plan)->device, device))
-            return *plan;
-
     /* With the settings incomplete, a quirk that the user turned off could come on. */
     if (process_settings()->is_incomplete || (!library.reporter && !load_library()))
         return NULL;
+    struct device device = *described;
+    database_identify(&library.database, &device);
+    list_for_each (plan, plans)
+        if (device_equal(&(*plan)->device, &device))
+            return *plan;
+
     unsigned shortages = shortage_count();
-    const struct plan *plan = plan_make(&library, process_settings(), device);
+    const struct plan *plan = plan_make(&library, process_settings(), &device);
     if (!plan || shortage_count() != shortages || !list_push(plans, plan))
         return NULL;
     log_plan(plan);

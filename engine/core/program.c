@@ -3,6 +3,7 @@
 #include "engine/core/dump.h"
 #include "engine/core/events.h"
 #include "engine/core/ledger.h"
+#include "engine/core/tally.h"
 #include "engine/mend/marker.h"
 #include "engine/mend/pipeline.h"
 
@@ -39,6 +40,12 @@ static bool fix_has_form(const struct program *program, const struct choice *cho
     return false;
 }
 
+/* With a patch, the warning is only for the kernels that the patch suspects. */
+static bool only_warns(const struct step *step)
+{
+    return !step->patch && step->quirk->values[KEY_WARNING] && !step->quirk->values[KEY_PATCH];
+}
+
 bool program_choose(struct program *program, const struct plan_list *plans, const struct code_facts *facts)
 {
     if (facts->kernels != program->account.kernels.data && !program->account.kernels.length &&
@@ -53,10 +60,14 @@ bool program_choose(struct program *program, const struct plan_list *plans, cons
                 return run_out_of_memory(program);
         }
     }
-    list_for_each (choice, program->choices)
-        if (facts->route != ROUTE_BINARY && !has_form(choice->step, facts->route) &&
-            !fix_has_form(program, choice, facts->route))
+    list_for_each (choice, program->choices) {
+        if (facts->route == ROUTE_BINARY)
+            break;
+        if (only_warns(choice->step))
+            account_note(&program->account, choice->plan, choice->step, OUTCOME_NO_CURE, NULL);
+        else if (!has_form(choice->step, facts->route) && !fix_has_form(program, choice, facts->route))
             account_note(&program->account, choice->plan, choice->step, OUTCOME_NO_FORM, NULL);
+    }
     return true;
 }
 
@@ -112,7 +123,9 @@ void program_note_job(struct program *program, const struct job *job)
         program_note(program, job->patch, OUTCOME_MENDED, NULL);
     else if (program->route != ROUTE_SPIRV)
         program_note(program, job->patch, OUTCOME_NOT_NEEDED, NULL);
-    if (!job->problem[0])
+    if (job->suspects[0])
+        program_note(program, job->patch, OUTCOME_NO_CURE, job->suspects);
+    if (!job->problem[0] || job->suspects[0])
         return;
     AUTO_TEXT struct text detail = {0};
     text_printf(&detail, "patch %s left %s as it was: %s", job->patch->name,
@@ -156,16 +169,6 @@ static void replace_code(struct program *program, void *code, size_t size)
     program->size = size;
 }
 
-static void note_unreadable(struct program *program, const struct plan_list *plans, const char *problem)
-{
-    AUTO_TEXT struct text detail = {0};
-    text_printf(&detail, "a module goes to the driver unmended, because %s", problem);
-    list_for_each (plan, *plans)
-        for (const struct step *step = (*plan)->steps; step < (*plan)->steps + (*plan)->step_count; step++)
-            if (!step->quirk || quirk_covers_route(step->quirk, program->route))
-                account_note(&program->account, *plan, step, OUTCOME_UNFINISHED, text_string(&detail));
-}
-
 static void mend_spirv(struct program *program, const struct plan_list *plans, struct span code)
 {
     /* OpenCL does not promise that the bytes are aligned. */
@@ -184,7 +187,7 @@ static void mend_spirv(struct program *program, const struct plan_list *plans, s
     if (problem) {
         if (spv_has_magic(code.start, code.length))
             warn("a module goes to the driver unmended, because %s", problem);
-        note_unreadable(program, plans, problem);
+        account_note_all(&program->account, plans, OUTCOME_UNREAD, problem);
         return;
     }
     struct text *kernels = &program->account.kernels;
@@ -256,10 +259,21 @@ void program_record(const struct program *program, const struct plan_list *plans
         dump_file(program->hash, file_name(&name, "before", program->route), original.start, original.length);
         dump_file(program->hash, file_name(&name, "after", program->route), after.start, after.length);
     }
-    if (!event_start(&event, "program"))
+    AUTO_TEXT struct text sample = {0}, others = {0};
+    if (plans->items[0]->has_quirks_off && program->route != ROUTE_BINARY)
+        tally_save_sample(original, &sample);
+    uint64_t key = hash_bytes(program->route, plans->items, plans->count * sizeof(struct plan *));
+    key = hash_string(hash_string(key, program->quirks.data), program->patches.data);
+    if (sample.length ? !event_start(&event, "program") : !event_start_counted(&event, "program", key))
         return;
+    if (sample.length)
+        record_add(&event, "sample", sample.data);
     record_add(&event, "api", api_name(plans->items[0]->device.api));
     record_add(&event, "device", plans->items[0]->device.name);
+    for (size_t i = 1; i < plans->count; i++)
+        text_join(&others, "\n", plans->items[i]->device.name);
+    if (others.length)
+        record_add(&event, "other_devices", others.data);
     record_add(&event, "route", route_name(program->route));
     record_add_hash(&event, "code", program->hash);
     record_add_words(&event, "kernels", text_string(&program->account.kernels));

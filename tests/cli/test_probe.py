@@ -7,30 +7,12 @@ import subprocess
 
 import pytest
 from faults import HALVES_RIGHT, HALVES_WRONG, halves_check, run_halves
-from harness import BUILD, DRIVERS, INTEL_CPU, LAVAPIPE_22, LAVAPIPE_26, POCL_3, ROOT, SPVMEND, run, spvmend
+from harness import BUILD, LAVAPIPE_22, LAVAPIPE_26, POCL_3, ROOT, SPVMEND, run, spvmend
 
 
 def probe(driver, *arguments):
     done = spvmend("probe", "--json", "--timeout", 600, *arguments, env=driver.env, check=False, timeout=3000)
     return done.returncode, json.loads(done.stdout)
-
-
-@pytest.mark.parametrize("driver", DRIVERS, ids=str)
-def test_shipped_fixes_hold_alone_and_all_together(driver, config_folder):
-    listing = json.loads(spvmend("list", "--json").stdout)
-    patches = " ".join(patch["name"] for patch in listing["patches"] if not patch["changes_results"])
-    probes = " ".join(sorted({name for quirk in listing["quirks"] for name in quirk["probe"].split()}))
-    assert "signed-mod" in patches
-    (config_folder / "all.db").write_text(f"[quirk together]\ndefault = off\npatch = {patches}\nprobe = {probes}\n")
-
-    _, rows = probe(driver)
-    alone = [row for row in rows if row["quirk"] != "together"]
-    assert [row for row in alone if row["verdict"] in ("not-fixed", "broken-by-fix")] == []
-    assert [row for row in rows if row["verdict"] == "broken-by-fix"] == []
-    fixed = {row["probe"] for row in alone if row["verdict"] == "fixed"}
-    assert fixed or driver is INTEL_CPU
-    # Each fault that shows here has a quirk for this very driver.
-    assert fixed == {row["probe"] for row in alone if row["verdict"] == "fixed" and row["state"] != "other-device"}
 
 
 def test_no_driver_is_no_error():

@@ -211,9 +211,9 @@ def test_a_bundle_with_any_error_is_refused(site, config_folder, files, message)
 
 
 def test_a_newer_format_is_the_only_error_shown(site):
-    files = {"quirks.db": "[database]\nserial = 12\nformat = 3\n[future]\n", "patches/new.rule": "new syntax"}
+    files = {"quirks.db": "[database]\nserial = 12\nformat = 4\n[future]\n", "patches/new.rule": "new syntax"}
     first, _ = site.refusal(files).splitlines()
-    assert first.endswith("db:3: format 3 is newer than this spvmend, which reads up to format 2; upgrade spvmend")
+    assert first.endswith("db:3: format 4 is newer than this spvmend, which reads up to format 3; upgrade spvmend")
 
 
 @pytest.mark.parametrize("mode, top", [("w", ""), ("w:gz", "./"), ("w:xz", "a b/é/"), ("w:bz2", "./data//")])
