@@ -98,5 +98,6 @@ const struct patch *patch_load(struct arena *arena, const struct folders *folder
         (patch->prelude = prelude_parse(arena, path.data, content.data, reporter)))
         take_description(patch, patch->prelude->summary, patch->prelude->changes_results);
 
-    return reporter->errors == errors_before && (patch_takes_spirv(patch) || patch->prelude) ? patch : NULL;
+    return reporter->errors == errors_before && (patch->pass || patch->rules || patch->prelude) ? patch
+                                                                                                : NULL;
 }

@@ -34,5 +34,10 @@ const struct patch *patch_load(struct arena *arena, const struct folders *folder
 
 static inline bool patch_takes_spirv(const struct patch *patch)
 {
-    return patch->pass || patch->rules;
+    return patch->rules || (patch->pass && (patch->pass->visit || patch->pass->run));
+}
+
+static inline bool patch_edits_tokens(const struct patch *patch)
+{
+    return (patch->pass && patch->pass->edit) || (patch->prelude && patch->prelude->respellings.count);
 }

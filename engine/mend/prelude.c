@@ -43,6 +43,7 @@ static const char OPENING[] =
 enum {
     NAME_LENGTH_LIMIT = 200,
     NAME_COUNT_LIMIT = 1024,
+    RESPELLING_LIMIT = 16,
 };
 
 /* A word of `uses` may hold groups of alternatives: "vload{2|3}" stands for vload2 and vload3. */
@@ -104,6 +105,40 @@ bool prelude_redefines(const struct prelude *prelude, struct span identifier)
     return false;
 }
 
+struct name_search {
+    bool (*test)(void *context, const char *name);
+    void *context;
+    char name[NAME_LENGTH_LIMIT + 1];
+};
+
+/* For each name that goes on from the first `length` characters as `word` says. */
+static bool has_name(struct name_search *search, size_t length, struct span word)
+{
+    struct group group = first_group(word);
+    memcpy(search->name + length, group.before.start, group.before.length);
+    length += group.before.length;
+    search->name[length] = '\0';
+    if (!group.next)
+        return search->test(search->context, search->name);
+    while (group.next) {
+        struct span alternative = take_alternative(&group);
+        memcpy(search->name + length, alternative.start, alternative.length);
+        if (has_name(search, length + alternative.length, group.after))
+            return true;
+    }
+    return false;
+}
+
+bool prelude_has_name(const struct prelude *prelude, bool (*test)(void *context, const char *name),
+                      void *context)
+{
+    struct name_search search = {test, context, ""};
+    for_each_word (word, prelude->uses, WORD_SEPARATORS)
+        if (has_name(&search, 0, word))
+            return true;
+    return false;
+}
+
 /* How many names a word of `uses` stands for, up to one past the limit; 0 if it is malformed. */
 static size_t count_names(struct span word, bool may_be_prefix)
 {
@@ -139,6 +174,30 @@ static void check_uses(const struct prelude *prelude, const char *path, unsigned
         report(reporter, path, line, "uses: there are more than the limit of %d names", NAME_COUNT_LIMIT);
 }
 
+static void read_respelling(struct arena *arena, const struct header *header, struct prelude *prelude)
+{
+    const char *colon = memchr(header->value.start, ':', header->value.length);
+    size_t length = colon ? (size_t)(colon - header->value.start) : 0, count = prelude->respellings.count;
+    struct span word = span_trim((struct span){header->value.start, length});
+    if (!word.length || count_names(word, false) != 1 || count == RESPELLING_LIMIT) {
+        report(
+            header->reporter, header->path, header->line,
+            "respell takes a word, a colon and its new text, as in 'local: volatile local', up to %d times",
+            RESPELLING_LIMIT);
+        return;
+    }
+    struct respelling *all = arena_new(arena, struct respelling, count + 1);
+    if (!all)
+        return;
+    struct span text = span_trim((struct span){colon + 1, header->value.length - length - 1});
+    for (size_t i = 0; i < count; i++)
+        all[i] = prelude->respellings.items[i];
+    all[count] = (struct respelling){arena_strndup(arena, word.start, word.length),
+                                     arena_strndup(arena, text.start, text.length)};
+    prelude->respellings.items = all;
+    prelude->respellings.count++;
+}
+
 static void read_key(struct arena *arena, const struct header *header, struct prelude *prelude)
 {
     const char *value = arena_strndup(arena, header->value.start, header->value.length);
@@ -151,9 +210,15 @@ static void read_key(struct arena *arena, const struct header *header, struct pr
             report(header->reporter, header->path, header->line,
                    "define must start with '@', as in '@ spvmend_@', and have up to %d characters",
                    NAME_LENGTH_LIMIT);
+    } else if (span_is(header->key, "respell")) {
+        read_respelling(arena, header, prelude);
+    } else if (span_is(header->key, "overloads")) {
+        if (!span_to_bool(header->value, &prelude->overloads))
+            report(header->reporter, header->path, header->line, "overloads must be yes or no");
     } else if (!span_is(header->key, "changes-results")) {
         report(header->reporter, header->path, header->line,
-               "unknown key '%.*s'; use summary, uses, define or changes-results", SPAN_ARGS(header->key));
+               "unknown key '%.*s'; use summary, uses, overloads, respell, define or changes-results",
+               SPAN_ARGS(header->key));
     } else if (!span_to_bool(header->value, &prelude->changes_results)) {
         report(header->reporter, header->path, header->line, "changes-results must be yes or no");
     }
@@ -180,12 +245,39 @@ const struct prelude *prelude_parse(struct arena *arena, const char *path, const
 
     if (uses.failed || arena->failed)
         report(reporter, path, 1, "out of memory");
+    else if (prelude.define && (prelude.overloads || prelude.respellings.count))
+        report(reporter, path, 1, "define makes macros, so it cannot go with overloads or respell");
     else if (prelude.uses[strspn(prelude.uses, WORD_SEPARATORS)])
         check_uses(&prelude, path, uses_line, reporter);
-    else if (reporter->errors == errors_before)
+    else if (reporter->errors == errors_before && !prelude.respellings.count)
         report(reporter, path, 1,
                "a prelude starts with '// uses = NAME...', the identifiers that it redefines");
     return reporter->errors == errors_before ? kept : NULL;
+}
+
+static void ignore_message(void *context, const char *message)
+{
+    (void)context;
+    (void)message;
+}
+
+bool looks_like_prelude(const char *text)
+{
+    struct header header = {
+        .path = "", .comment = "//", .rest = text, .reporter = &(struct reporter){.print = ignore_message}};
+    while (header_next(&header))
+        if (span_is(header.key, "uses") || span_is(header.key, "respell") || span_is(header.key, "define") ||
+            span_is(header.key, "overloads"))
+            return true;
+    return false;
+}
+
+void prelude_write(struct text *mended, const char *patch_name, const struct prelude *prelude)
+{
+    text_add(mended, "#define SPVMEND_HAS_");
+    for (const char *c = patch_name; *c; c++)
+        text_add_bytes(mended, is_identifier_char(*c) ? c : "_", 1);
+    text_printf(mended, "\n%s\n\n", prelude->code);
 }
 
 static void add_definition(struct text *mended, const char *define, const char *name)

@@ -16,6 +16,7 @@ struct edits {
     LIST(struct edit) list;
     bool needs_prelude;  /* a pass sets this to get its prelude without an edit */
     const char *problem; /* a pass sets this if it leaves something that it should mend */
+    struct text suspects; /* a pass adds the kernels that may be wrong and have no cure, as words */
 };
 
 /* False for a token that is spelled nowhere, or whose spelling matters to '#' or '##'. */

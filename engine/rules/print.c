@@ -1,0 +1,384 @@
+#include "engine/rules/print.h"
+
+#include "engine/rules/print_function.h"
+#include "engine/rules/print_site.h"
+#include "engine/rules/syntax.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct session {
+    struct rule_printing *printing;
+    struct rule_use *trial; /* the uses that are offered one overload */
+    struct text condition, overloads;
+    unsigned function_count;
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `operand` is a name being declared
+#define for_each_parameter(operand, overload)                                   \
+    for (const struct overload_operand *operand = (overload)->operands;         \
+         operand < (overload)->operands + (overload)->operand_count; operand++) \
+        if (operand->kind == GIVEN_BY_CALLER)
+// NOLINTEND(bugprone-macro-parentheses)
+
+static bool has_values_of(const struct overload *overload, uint8_t kind, uint8_t bits)
+{
+    bool has = overload->result.shape.kind == kind && overload->result.shape.bits == bits;
+    for_each_parameter (operand, overload)
+        has |= operand->shape.kind == kind && operand->shape.bits == bits && !operand->type.is_pointer &&
+               !operand->type.is_size;
+    return has;
+}
+
+static bool has_vectors(const struct overload *overload)
+{
+    bool has = overload->result.shape.lanes > 1;
+    for_each_parameter (operand, overload)
+        has |= operand->shape.lanes > 1;
+    return has;
+}
+
+static bool device_has(const struct overload *overload, uint32_t features)
+{
+    return features & SPV_FEATURE_INT64 || !has_values_of(overload, SPV_INT, 64);
+}
+
+static void require(struct text *condition, const char *part)
+{
+    if (part && !strstr(text_string(condition), part))
+        text_printf(condition, " && %s", part);
+}
+
+static void require_types(struct text *condition, bool has_half, bool has_double)
+{
+    require(condition, has_half ? "defined(cl_khr_fp16)" : NULL);
+    require(condition, has_double ? "defined(cl_khr_fp64)" : NULL);
+}
+
+static void start_condition(struct text *condition, const struct overload *overload)
+{
+    text_truncate(condition, 0);
+    text_printf(condition, "#if !defined(SPVMEND_OWN_%s)", overload->name);
+    require(condition, overload->guard);
+    require_types(condition, has_values_of(overload, SPV_FLOAT, 16), has_values_of(overload, SPV_FLOAT, 64));
+}
+
+/* Brackets keep a driver's macro off the name. NVIDIA's macros for conversions must act, as they give the one
+ * name that all sizes share there. */
+static void add_signature(struct text *code, const struct overload *overload, const char *between)
+{
+    const char *comma = "";
+    text_printf(code, overload->is_conversion ? "%s%s %s%s(" : "%s%s (%s)%s(",
+                c_name(overload->result.type.shape).text, between, overload->name, between);
+    for_each_parameter (operand, overload) {
+        text_add(code, comma);
+        add_c_type(code, &operand->type);
+        text_printf(code, " v%td", operand - overload->operands);
+        comma = ", ";
+    }
+    text_add(code, ")");
+}
+
+static void add_own_conditions(void *context, const struct overload *overload)
+{
+    struct session *session = context;
+    AUTO_TEXT struct text types = {0};
+    for_each_parameter (operand, overload)
+        text_join(&types, ", ", operand->type.is_pointer ? "*" : c_name(operand->type.shape).text);
+    require(&session->condition, overload->guard);
+    session->condition.failed |= types.failed;
+    if (session->printing->add_conditions)
+        session->printing->add_conditions(session->printing->context, overload->name, text_string(&types),
+                                          &session->condition);
+}
+
+static struct spv_shape without_sign(struct spv_shape shape)
+{
+    shape.is_signed = false;
+    return shape;
+}
+
+static void add_argument(struct text *call, struct arena *arena, const struct overload_operand *operand,
+                         ptrdiff_t index)
+{
+    char name[24];
+    snprintf(name, sizeof(name), "v%td", index);
+    struct c_type type = {without_sign(operand->shape), operand->type.is_pointer, false, false,
+                          operand->type.storage_class};
+    text_add(call, "(");
+    add_c_type(call, &type);
+    type.shape.lanes = operand->type.shape.lanes;
+    text_printf(call, ")(%s)", type.is_pointer ? name : c_cast(arena, name, operand->type.shape, type.shape));
+}
+
+static void add_overload(struct session *session, const struct overload *overload, const char *function)
+{
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_TEXT struct text call = {0};
+    bool is_private = false;
+    for_each_parameter (operand, overload) {
+        text_printf(&call, call.length ? ", " : "%s(", function);
+        add_argument(&call, &arena, operand, operand - overload->operands);
+        is_private |= operand->type.is_pointer && operand->type.storage_class == SpvStorageClassFunction;
+    }
+    text_add(&call, ")");
+
+    /* No macro tells whether a plain pointer is a private one. Where it is, one more rank keeps the two
+     * apart. */
+    struct text *code = &session->overloads;
+    text_printf(code, "%s\n%sSPVMEND_OVERLOAD(", text_string(&session->condition),
+                is_private ? "SPVMEND_RANK " : "");
+    add_signature(code, overload, ",");
+    const struct overload_operand *result = &overload->result;
+    text_printf(code, ") { %s%s; }\n#endif\n", result->shape.kind ? "return " : "",
+                c_cast(&arena, text_string(&call), without_sign(result->shape), result->type.shape));
+    code->failed |= arena.failed || call.failed || session->condition.failed;
+}
+
+enum outcome {
+    UNCHANGED,
+    PRINTED,
+    UNSAID,
+};
+
+/* `function` gets the code for what these uses make of the site. */
+static enum outcome try_uses(struct session *session, const struct overload_site *site, struct rule_use *uses,
+                             size_t count, const char *name, struct printed *function)
+{
+    struct spv_builder b;
+    spv_builder_init(&b, &site->module, session->printing->features);
+    rules_apply(&b, uses, count);
+    size_t size = 0;
+    uint32_t *words = spv_changed(&b) ? spv_finish(&b, &size) : NULL;
+    session->printing->code.failed |= b.arena.failed;
+    enum outcome outcome = spv_failed(&b) ? UNSAID : UNCHANGED;
+    spv_builder_free(&b);
+
+    struct spv_module mended;
+    *function = (struct printed){.on_call = add_own_conditions, .context = session};
+    if (words)
+        outcome = spv_module_open(&mended, words, size) || print_function(function, &mended, name) ? UNSAID
+                                                                                                   : PRINTED;
+    free(words);
+    return outcome;
+}
+
+/* A set that cannot be printed must not take the others with it. */
+static size_t keep_printable(struct session *session, const struct overload_site *site, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct printed function;
+        session->trial[kept] = (struct rule_use){.set = session->trial[i].set};
+        kept += try_uses(session, site, session->trial, kept + 1, "", &function) != UNSAID;
+        text_free(&function.code);
+    }
+    for (size_t i = 0; i < kept; i++)
+        session->trial[i] = (struct rule_use){.set = session->trial[i].set};
+    return kept;
+}
+
+static void credit_uses(struct session *session, size_t count)
+{
+    struct rule_use *use = session->printing->uses;
+    for (const struct rule_use *tried = session->trial; tried < session->trial + count; tried++) {
+        while (use->set != tried->set)
+            use++;
+        use->changes += tried->changes;
+    }
+}
+
+static bool set_has_op(const struct rule_set *set, const struct spv_op_info *op)
+{
+    for (const struct rule *rule = set->first; rule; rule = rule->next)
+        for (unsigned i = 0; i < rule->pattern->operation_count; i++)
+            if (rule->pattern->operations[i].info == op)
+                return true;
+    return false;
+}
+
+static bool has_rule_for(void *context, const struct spv_op_info *op)
+{
+    const struct rule_printing *printing = ((const struct session *)context)->printing;
+    for (size_t i = 0; i < printing->use_count; i++)
+        if (set_has_op(printing->uses[i].set, op))
+            return true;
+    return false;
+}
+
+static bool is_used(void *context, const char *name)
+{
+    const struct rule_printing *printing = ((const struct session *)context)->printing;
+    return printing->may_use(printing->context, name);
+}
+
+static void print_overload(void *context, const struct overload *overload)
+{
+    struct session *session = context;
+    struct rule_printing *printing = session->printing;
+    struct overload_site site;
+    if (!overload->op || !has_rule_for(session, overload->op) || !device_has(overload, printing->features) ||
+        (has_vectors(overload) && !printing->has_vectors) || !overload_site_make(&site, overload))
+        return;
+    char name[64];
+    snprintf(name, sizeof(name), "spvmend_%s_%u", overload->name, session->function_count);
+    size_t count = printing->use_count;
+    for (size_t i = 0; i < count; i++)
+        session->trial[i] = (struct rule_use){.set = printing->uses[i].set};
+
+    struct printed function;
+    start_condition(&session->condition, overload);
+    enum outcome outcome = try_uses(session, &site, session->trial, count, name, &function);
+    if (outcome == UNSAID) {
+        text_free(&function.code);
+        count = keep_printable(session, &site, count);
+        start_condition(&session->condition, overload);
+        outcome = try_uses(session, &site, session->trial, count, name, &function);
+    }
+    if (outcome == PRINTED) {
+        add_own_conditions(session, overload);
+        require_types(&session->condition, function.has_half, function.has_double);
+        text_printf(&printing->code, "%s\n%s#endif\n", text_string(&session->condition),
+                    text_string(&function.code));
+        add_overload(session, overload, name);
+        credit_uses(session, count);
+        words_add_once(&printing->names, overload->name);
+        session->function_count++;
+    }
+    printing->code.failed |= function.code.failed;
+    text_free(&function.code);
+}
+
+void rules_print(struct rule_printing *printing)
+{
+    if (!printing->use_count)
+        return;
+    struct session session = {.printing = printing,
+                              .trial = calloc(printing->use_count, sizeof(struct rule_use))};
+    const struct overload_search search = {has_rule_for, is_used, print_overload, &session, false};
+    if (session.trial) {
+        functions_for_each(&search);
+        conversions_for_each(&search);
+    }
+    /* The overloads come last, so that the functions before them reach the driver's own built-ins. */
+    text_add(&printing->code, text_string(&session.overloads));
+    printing->code.failed |= !session.trial || session.overloads.failed || printing->names.failed;
+    text_free(&session.overloads);
+    text_free(&session.condition);
+    free(session.trial);
+}
+
+struct concern {
+    const struct rule_set *set;
+    bool is_found;
+};
+
+static bool note_concern(void *context, const struct spv_op_info *op)
+{
+    struct concern *concern = context;
+    concern->is_found = concern->is_found || set_has_op(concern->set, op);
+    return false;
+}
+
+bool rules_concern_builtins(const struct rule_set *set)
+{
+    struct concern concern = {set, false};
+    const struct overload_search search = {.wants_op = note_concern, .context = &concern};
+    functions_for_each(&search);
+    conversions_for_each(&search);
+    return concern.is_found;
+}
+
+/* An empty span stands for every name. */
+static bool is_named(void *context, const char *name)
+{
+    const struct span *sought = context;
+    return !sought->length || span_is(*sought, name);
+}
+
+static void list_builtins(const struct rule_set *set, struct span sought, struct text *names)
+{
+    struct rule_printing printing = {.uses = &(struct rule_use){.set = set},
+                                     .use_count = 1,
+                                     .features = SPV_ALL_FEATURES,
+                                     .has_vectors = true,
+                                     .may_use = is_named,
+                                     .context = &sought,
+                                     .names = *names};
+    rules_print(&printing);
+    *names = printing.names;
+    names->failed |= printing.code.failed;
+    text_free(&printing.code);
+}
+
+bool rules_mend_builtin(const struct rule_set *set, struct span name)
+{
+    AUTO_TEXT struct text names = {0};
+    list_builtins(set, name, &names);
+    return names.length;
+}
+
+void rules_list_builtins(const struct rule_set *set, struct text *names)
+{
+    list_builtins(set, span_of(""), names);
+}
+
+struct declaring {
+    bool (*is_wanted)(void *context, const char *name);
+    void *context;
+    uint32_t features;
+    struct text *code;
+    struct text condition, open;
+};
+
+static bool is_to_declare(void *context, const char *name)
+{
+    const struct declaring *declaring = context;
+    return declaring->is_wanted(declaring->context, name);
+}
+
+static void declare(void *context, const struct overload *overload)
+{
+    struct declaring *d = context;
+    if (!device_has(overload, d->features))
+        return;
+    start_condition(&d->condition, overload);
+    if (strcmp(text_string(&d->condition), text_string(&d->open)) != 0) {
+        text_printf(d->code, "%s%s\n", d->open.length ? "#endif\n" : "", text_string(&d->condition));
+        text_truncate(&d->open, 0);
+        text_add(&d->open, text_string(&d->condition));
+    }
+    text_add(d->code, "SPVMEND_BUILT_IN ");
+    add_signature(d->code, overload, "");
+    text_add(d->code, ";\n");
+}
+
+void declare_builtins(bool (*is_wanted)(void *context, const char *name), void *context, uint32_t features,
+                      struct text *code)
+{
+    struct declaring declaring = {
+        .is_wanted = is_wanted, .context = context, .features = features, .code = code};
+    const struct overload_search search = {NULL, is_to_declare, declare, &declaring, false};
+    functions_for_each(&search);
+    conversions_for_each(&search);
+    text_add(code, declaring.open.length ? "#endif\n" : "");
+    code->failed |= declaring.condition.failed || declaring.open.failed;
+    text_free(&declaring.condition);
+    text_free(&declaring.open);
+}
+
+static bool note_name(void *context, const char *name)
+{
+    struct span *sought = context;
+    if (span_is(*sought, name))
+        sought->length = 0;
+    return false;
+}
+
+bool is_known_builtin(struct span name)
+{
+    const struct overload_search search = {.wants_name = note_name, .context = &name};
+    functions_for_each(&search);
+    conversions_for_each(&search);
+    return !name.length;
+}

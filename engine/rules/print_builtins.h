@@ -1,0 +1,69 @@
+/* OpenCL C's built-in functions, and the SPIR-V instruction that each overload stands for. */
+#pragma once
+
+#include "engine/spirv/types.h"
+
+enum {
+    OVERLOAD_MAX_OPERANDS = 4,
+    NO_ROUNDING = -1,
+};
+
+/* A shape of kind SPV_OTHER is `void`. */
+struct c_type {
+    struct spv_shape shape;
+    bool is_pointer, is_const, is_size;
+    uint32_t storage_class; /* a pointer's; Generic is one that names no space */
+};
+
+struct overload_operand {
+    enum {
+        GIVEN_BY_CALLER,
+        GIVEN_AS_CONSTANT,
+        GIVEN_AS_LITERAL,
+    } kind;
+    struct c_type type;     /* as the function takes it */
+    struct spv_shape shape; /* as the instruction does: a scalar may become a vector, or an int a bool */
+    uint32_t value;
+};
+
+struct overload {
+    char name[48];
+    const char *guard;            /* the #if under which drivers have it, apart from its types; or NULL */
+    const struct spv_op_info *op; /* NULL where it needs no instruction */
+    bool is_conversion, saturates;
+    int rounding;
+    struct overload_operand result, operands[OVERLOAD_MAX_OPERANDS];
+    unsigned operand_count;
+};
+
+struct overload_search {
+    /* Each is optional. An instruction is asked about first, and then a name. Overloads of that name with
+     * other instructions may be visited too. */
+    bool (*wants_op)(void *context, const struct spv_op_info *op);
+    bool (*wants_name)(void *context, const char *name);
+    void (*visit)(void *context, const struct overload *overload);
+    void *context;
+    bool has_stand_ins; /* also functions that only serve to print an instruction, as fmod does for FRem */
+};
+
+/* All but the conversions. */
+void functions_for_each(const struct overload_search *search);
+
+/* Conversions (print_conversions.c) */
+
+void conversions_for_each(const struct overload_search *search);
+struct overload conversion_of(struct spv_shape from, struct spv_shape to, bool saturates, int rounding);
+
+enum {
+    C_SCALAR_COUNT = 11,
+    C_SIZE_COUNT = 6,
+};
+extern const struct spv_shape C_SCALARS[C_SCALAR_COUNT];
+extern const uint8_t C_SIZES[C_SIZE_COUNT];
+extern const char *const ROUNDING_SUFFIXES[4];
+
+/* As in "uint4". A bool is an int, and a vector of them a mask of ints. */
+struct c_name {
+    char text[12];
+};
+struct c_name c_name(struct spv_shape shape);

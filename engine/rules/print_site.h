@@ -1,0 +1,13 @@
+/* One overload of a built-in as a SPIR-V module: a function that does nothing but its instruction. */
+#pragma once
+
+#include "engine/rules/print_builtins.h"
+
+struct overload_site {
+    uint32_t words[256];
+    uint32_t size;
+    struct spv_module module;
+};
+
+/* False if the words cannot be opened. */
+bool overload_site_make(struct overload_site *site, const struct overload *overload);
