@@ -12,7 +12,8 @@ BuildRequires:  make
 BuildRequires:  python3
 BuildRequires:  pkgconfig(level-zero)
 BuildRequires:  pkgconfig(libarchive)
-BuildRequires:  pkgconfig(mpfr)
+BuildRequires:  pkgconfig(mpfr) >= 4.2
+BuildRequires:  pkgconfig(zlib)
 BuildRequires:  pkgconfig(OpenCL)
 BuildRequires:  pkgconfig(SPIRV-Headers)
 BuildRequires:  pkgconfig(SPIRV-Tools)

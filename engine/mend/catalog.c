@@ -1,5 +1,6 @@
 #include "engine/mend/catalog.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 bool find_data_file(const struct folders *folders, const char *subfolder, struct span name,
@@ -47,7 +48,7 @@ bool patch_exists(const struct folders *folders, struct span name)
 {
     AUTO_TEXT struct text path = {0};
     return find_pass(name) || find_patch_file(folders, name, ".rule", &path) ||
-           find_patch_file(folders, name, ".cl", &path);
+           find_patch_file(folders, name, ".cl", &path) || find_patch_file(folders, name, ".ptxrule", &path);
 }
 
 static bool read_form(struct patch *patch, const struct folders *folders, struct span name,
@@ -62,6 +63,30 @@ static bool read_form(struct patch *patch, const struct folders *folders, struct
         return false;
     patch->hash = hash_bytes(patch->hash, content->data, content->length);
     return true;
+}
+
+/* Beside a drop-in, a .cl file may be a probe or anybody's kernel. Returns the folders up to the last one
+ * that has a prelude of this name. */
+static struct folders without_strays(const struct folders *folders, struct span name)
+{
+    struct folders rest = *folders;
+    for (; rest.count; rest.count--) {
+        AUTO_TEXT struct text path = {0}, content = {0};
+        const struct folders last = {rest.items + rest.count - 1, 1, 1};
+        if (!find_patch_file(&last, name, ".cl", &path))
+            continue;
+        bool is_in_patches = path.failed || strchr(path.data + strlen(*last.items) + 1, '/');
+        if (is_in_patches ||
+            !read_data_file(path.data, &content, &(struct reporter){.print = ignore_report}) ||
+            looks_like_prelude(content.data))
+            break;
+    }
+    return rest;
+}
+
+static bool has_form(const struct patch *patch)
+{
+    return patch->pass || patch->rules || patch->prelude || patch->ptx;
 }
 
 static void take_description(struct patch *patch, const char *summary, bool changes_results)
@@ -94,10 +119,15 @@ const struct patch *patch_load(struct arena *arena, const struct folders *folder
     if (read_form(patch, folders, name, ".rule", &path, &content, reporter) &&
         (patch->rules = rules_parse(arena, path.data, content.data, reporter)))
         take_description(patch, patch->rules->summary, patch->rules->changes_results);
-    if (read_form(patch, folders, name, ".cl", &path, &content, reporter) &&
+    if (read_form(patch, folders, name, ".ptxrule", &path, &content, reporter) &&
+        (patch->ptx = ptx_rules_parse(arena, path.data, content.data, reporter)))
+        take_description(patch, patch->ptx->summary, patch->ptx->changes_results);
+    struct folders with_prelude = without_strays(folders, name);
+    /* A file that is all there is of the patch gets a message about what it lacks. */
+    if (read_form(patch, with_prelude.count || has_form(patch) ? &with_prelude : folders, name, ".cl", &path,
+                  &content, reporter) &&
         (patch->prelude = prelude_parse(arena, path.data, content.data, reporter)))
         take_description(patch, patch->prelude->summary, patch->prelude->changes_results);
 
-    return reporter->errors == errors_before && (patch->pass || patch->rules || patch->prelude) ? patch
-                                                                                                : NULL;
+    return reporter->errors == errors_before && has_form(patch) ? patch : NULL;
 }

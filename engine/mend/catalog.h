@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/mend/prelude.h"
+#include "engine/ptx/rules.h"
 #include "engine/rules/rules.h"
 #include "patches/pass.h"
 
@@ -12,6 +13,7 @@ struct patch {
     const struct pass *pass;
     const struct rule_set *rules;
     const struct prelude *prelude;
+    const struct ptx_rules *ptx;
     uint64_t hash; /* of its files */
 };
 

@@ -217,7 +217,7 @@ static void write_overloads(struct draft *d, struct text *code)
         text_printf(code, "SPVMEND_DOUBLES_ON\n%sSPVMEND_DOUBLES_OFF\n", d->rules.code.data);
     }
     write_preludes(d, AFTER_RULES, code);
-    text_add(code, "#pragma clang diagnostic pop\n");
+    text_printf(code, "%s\n#pragma clang diagnostic pop\n", d->front->passes_code);
     write_preludes(d, AMONG_WARNINGS, code);
 }
 

@@ -13,6 +13,7 @@ struct front {
     uint32_t features;
     struct job *jobs; /* those that have changed the program's tokens already get their preludes */
     size_t job_count;
+    const char *passes_code;
 };
 
 /* Marks the jobs that it uses as changed. Adds nothing if none is. */

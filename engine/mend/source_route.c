@@ -83,14 +83,19 @@ char *source_route_run(struct survey *survey, uint32_t features, struct job *job
     }
 
     struct text mended = {0};
-    struct front front = {.survey = survey, .features = features, .jobs = jobs, .job_count = count};
-    mended.failed = !outline_make(&front.outline, survey);
+    struct front front = {.survey = survey,
+                          .features = features,
+                          .jobs = jobs,
+                          .job_count = count,
+                          .passes_code = text_string(&edits.code)};
+    mended.failed = !outline_make(&front.outline, survey) || edits.code.failed;
     front_write(&front, &mended);
     if (mended.length)
         edits_write(&edits, &mended);
     list_free(front.outline);
     list_free(edits.list);
     text_free(&edits.suspects);
+    text_free(&edits.code);
     if (mended.failed) {
         text_free(&mended);
         return fail_all(jobs, count, "out of memory");

@@ -14,8 +14,10 @@ struct edit {
 struct edits {
     struct survey *survey;
     LIST(struct edit) list;
-    bool needs_prelude;  /* a pass sets this to get its prelude without an edit */
-    const char *problem; /* a pass sets this if it leaves something that it should mend */
+    struct text
+        code; /* lines that a pass wants after the preludes; they too may define only SPVMEND_ macros */
+    bool needs_prelude;   /* a pass sets this to get its prelude without an edit */
+    const char *problem;  /* a pass sets this if it leaves something that it should mend */
     struct text suspects; /* a pass adds the kernels that may be wrong and have no cure, as words */
 };
 

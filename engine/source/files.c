@@ -85,6 +85,8 @@ static void add_options(struct source_files *files, const char *at)
         }
     }
     text_add(&lines, text_string(&includes));
+    if (files->input->folder)
+        files->arena->failed |= !list_push(files->folders, files->input->folder);
     files->arena->failed |= word.failed || includes.failed || !list_push(files->folders, ".");
     add_file(files, NULL, keep_text(files->arena, &lines));
 }

@@ -19,6 +19,7 @@ struct source_input {
     const char *options; /* may be NULL */
     const struct source_header *headers;
     size_t header_count;
+    const char *folder; /* where the text is a file; else NULL */
 };
 
 /* An #include line, and the file that it means. */

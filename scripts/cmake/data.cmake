@@ -4,7 +4,7 @@ foreach(name IN ITEMS quirks.db patches probes)
     file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${name}" "${PROJECT_BINARY_DIR}/${SPVMEND_DATA_DIR}/${name}" SYMBOLIC)
 endforeach()
 
-file(GLOB patch_data CONFIGURE_DEPENDS patches/*.rule patches/*.cl)
+file(GLOB patch_data CONFIGURE_DEPENDS patches/*.rule patches/*.ptxrule patches/*.cl)
 file(GLOB probe_data CONFIGURE_DEPENDS probes/*.cl probes/*.spvasm)
 install(FILES quirks.db DESTINATION "${SPVMEND_DATA_DIR}" COMPONENT data)
 install(FILES ${patch_data} DESTINATION "${SPVMEND_DATA_DIR}/patches" COMPONENT data)
