@@ -10,7 +10,7 @@ struct pipeline {
     struct spv_module latest;
     uint32_t *code;
     size_t size;
-    uint32_t features;
+    uint32_t features; /* the device's, less the types that a pass has taken out of the module */
     const char *already_done;
     struct job *jobs;
     size_t count;
@@ -79,7 +79,6 @@ static void finish_stage(struct pipeline *p, struct spv_builder *b, struct job *
         p->size = size;
         p->module = &p->latest;
     }
-    spv_builder_free(b);
 }
 
 static bool visits(const struct pass *pass, uint32_t opcode)
@@ -132,51 +131,68 @@ static struct job *walk(struct spv_builder *b, const struct visitor *visitors, s
     return walk.culprit;
 }
 
+static bool has_visits(const struct pipeline *p, const struct job *job)
+{
+    const struct pass *pass = job->patch->pass;
+    return pass && pass->visit && has_work(pass, p->module) && is_wanted(p, job);
+}
+
 static void run_visitors(struct pipeline *p)
 {
+    struct job *first = p->jobs, *end = p->jobs + p->count;
+    while (first < end && !has_visits(p, first))
+        first++;
     struct spv_builder b;
-    if (!start_stage(p, &b))
+    if (first == end || !start_stage(p, &b))
         return;
-    struct visitor *visitors = NULL;
+    struct visitor *visitors = spv_alloc(&b, p->count, sizeof(*visitors));
     size_t count = 0;
-    for (struct job *job = p->jobs; job < p->jobs + p->count; job++) {
-        const struct pass *pass = job->patch->pass;
-        if (pass && pass->visit && is_wanted(p, job) && has_work(pass, p->module) &&
-            (visitors || (visitors = spv_alloc(&b, p->count, sizeof(*visitors)))))
-            visitors[count++] = (struct visitor){job, spv_alloc(&b, 1, pass->state_size)};
-    }
-    finish_stage(p, &b, count && !spv_failed(&b) ? walk(&b, visitors, count) : NULL);
+    for (struct job *job = first; visitors && job < end; job++)
+        if (job == first || has_visits(p, job))
+            visitors[count++] = (struct visitor){job, spv_alloc(&b, 1, job->patch->pass->state_size)};
+    finish_stage(p, &b, spv_failed(&b) ? NULL : walk(&b, visitors, count));
+    spv_builder_free(&b);
 }
 
-static bool has_rules_to_run(const struct pipeline *p, const struct job *job)
+/* What a pass has just written. */
+struct written {
+    const struct job *author; /* NULL for the whole module */
+    const struct spv_range *ranges;
+    size_t count;
+};
+
+static bool has_rules_to_run(const struct pipeline *p, const struct job *job, struct written written)
 {
-    return job->patch->rules && is_wanted(p, job);
+    return job->patch->rules && job != written.author && is_wanted(p, job);
 }
 
-/* Visitors write nothing that needs mending, so the input can answer for their output. */
-static bool may_match(const struct pipeline *p, const struct spv_module *input)
+static bool may_match(const struct pipeline *p, struct written written)
 {
-    for (size_t i = 0; i < p->count; i++)
-        if (has_rules_to_run(p, &p->jobs[i]) && rules_may_match(p->jobs[i].patch->rules, input))
+    for (const struct job *job = p->jobs; job < p->jobs + p->count; job++)
+        if (job->patch->rules && rules_may_match(job->patch->rules, p->module) &&
+            has_rules_to_run(p, job, written))
             return true;
     return false;
 }
 
-static void run_rules(struct pipeline *p, const struct spv_module *input)
+static void run_rules(struct pipeline *p, struct written written)
 {
     struct spv_builder b;
-    if (!may_match(p, input) || !start_stage(p, &b))
+    if (!may_match(p, written) || !start_stage(p, &b))
         return;
     struct rule_use *uses = spv_alloc(&b, p->count, sizeof(*uses));
     size_t count = 0;
     for (size_t i = 0; uses && i < p->count; i++)
-        if (has_rules_to_run(p, &p->jobs[i]))
+        if (has_rules_to_run(p, &p->jobs[i], written))
             uses[count++].set = p->jobs[i].patch->rules;
-    rules_apply(&b, uses, count);
+    if (written.author)
+        rules_apply_within(&b, uses, count, written.ranges, written.count);
+    else
+        rules_apply(&b, uses, count);
 
     struct job *culprit = NULL;
     for (struct job *job = p->jobs; uses && job < p->jobs + p->count; job++) {
-        if (!has_rules_to_run(p, job))
+        if (!has_rules_to_run(p, job, written))
             continue;
         job->changed |= uses->changes > 0;
         if (uses->skipped[0])
@@ -184,21 +200,43 @@ static void run_rules(struct pipeline *p, const struct spv_module *input)
         culprit = uses++->failed ? job : culprit;
     }
     finish_stage(p, &b, culprit);
+    spv_builder_free(&b);
+}
+
+static void run_whole_module_pass(struct pipeline *p, struct job *job)
+{
+    struct spv_builder b;
+    if (!start_stage(p, &b))
+        return;
+    job->patch->pass->run(&b);
+    if (b.suspects.length)
+        snprintf(job->suspects, sizeof(job->suspects), "%s", b.suspects.data);
+    if (!spv_changed(&b)) {
+        finish_stage(p, &b, job);
+        spv_builder_free(&b);
+        return;
+    }
+
+    uint32_t types_before = spv_declared_features(p->module);
+    job->changed = true;
+    finish_stage(p, &b, job);
+    /* No rule may bring back a type that the pass was there to remove. */
+    p->features &= ~types_before | spv_declared_features(p->module);
+    struct written written = {.author = job};
+    written.ranges = p->must_restart ? NULL : spv_written_ranges(&b, &written.count);
+    if (written.ranges)
+        run_rules(p, written);
+    else if (!p->must_restart)
+        fail_job(p, job, b.error);
+    spv_builder_free(&b);
 }
 
 static void run_whole_module_passes(struct pipeline *p)
 {
     for (struct job *job = p->jobs; job < p->jobs + p->count; job++) {
         const struct pass *pass = job->patch->pass;
-        struct spv_builder b;
-        if (!pass || !pass->run || !is_wanted(p, job) || !start_stage(p, &b))
-            continue;
-        if (has_work(pass, p->module))
-            pass->run(&b);
-        job->changed |= spv_changed(&b);
-        if (b.suspects.length)
-            snprintf(job->suspects, sizeof(job->suspects), "%s", b.suspects.data);
-        finish_stage(p, &b, job);
+        if (pass && pass->run && has_work(pass, p->module) && is_wanted(p, job))
+            run_whole_module_pass(p, job);
     }
 }
 
@@ -208,7 +246,6 @@ static uint32_t *run_round(const struct spv_module *module, uint32_t features, s
     struct pipeline p; /* `latest` is large, and is not read before it is opened */
     p.code = NULL;
     p.size = 0;
-    p.features = features;
     p.already_done = marker_patches(module);
     p.jobs = jobs;
     p.count = count;
@@ -216,12 +253,13 @@ static uint32_t *run_round(const struct spv_module *module, uint32_t features, s
         free(p.code);
         p.code = NULL;
         p.module = module;
+        p.features = features;
         p.must_restart = false;
         for (size_t i = 0; i < count; i++)
             jobs[i].changed = jobs[i].changed && words_contain(p.already_done, jobs[i].patch->name);
 
         run_visitors(&p);
-        run_rules(&p, module);
+        run_rules(&p, (struct written){0});
         run_whole_module_passes(&p);
     } while (p.must_restart);
     *size = p.size;

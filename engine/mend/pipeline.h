@@ -1,5 +1,5 @@
 /* Runs patches over a SPIR-V module: first the visitors in one walk, then the rules in one walk, then each
- * pass that needs the module to itself. */
+ * pass that needs the module to itself. The rules also get what each such pass writes. */
 #pragma once
 
 #include "engine/mend/catalog.h"
@@ -7,8 +7,8 @@
 struct job {
     const struct patch *patch;
     bool changed;
-    bool failed;       /* nothing of this patch is in the output */
-    char problem[200]; /* why it failed, or why it left an instruction that it should have changed */
+    bool failed;        /* nothing of this patch is in the output */
+    char problem[200];  /* why it failed, or why it left an instruction that it should have changed */
     char suspects[256]; /* kernels, as words, that may be wrong and have no cure */
 };
 

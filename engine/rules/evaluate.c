@@ -385,7 +385,7 @@ static void evaluate_when(struct evaluation *e, const struct node *node)
         branch_open(e, condition);
 }
 
-static struct value evaluate_body(struct evaluation *e, const struct value *target)
+static void evaluate_statements(struct evaluation *e)
 {
     for (const struct statement *statement = e->rule->statements; statement; statement = statement->next) {
         if (statement->kind == STATEMENT_LET)
@@ -397,7 +397,11 @@ static struct value evaluate_body(struct evaluation *e, const struct value *targ
         else if (!number_is_true(evaluate_as(e, statement->value, true).number) && !e->error[0])
             e->does_not_apply = true;
     }
+}
 
+static struct value evaluate_body(struct evaluation *e, const struct value *target)
+{
+    evaluate_statements(e);
     const struct node *node = e->rule->replacement;
     struct value value = evaluate(e, node, target);
     if (value.kind == VALUE_NUMBER && e->result.kind == VALUE_TYPED) {
@@ -446,10 +450,22 @@ static struct value evaluate_each_component(struct evaluation *e)
     return construct(e, part.shape, components);
 }
 
-bool evaluate_rule(struct evaluation *e)
+static void find_lanes(struct evaluation *e)
 {
     uint8_t reference = e->rule->reference;
     e->lanes = reference == NO_NAME ? e->result.shape.lanes : e->names[reference].shape.lanes;
+}
+
+bool evaluate_conditions(struct evaluation *e)
+{
+    find_lanes(e);
+    evaluate_statements(e);
+    return !evaluation_stopped(e);
+}
+
+bool evaluate_rule(struct evaluation *e)
+{
+    find_lanes(e);
     if (e->rule->for_each_component && e->result.kind != VALUE_TYPED)
         evaluation_error(e, e->rule->replacement,
                          "'each' needs an instruction that gives a scalar or vector");

@@ -49,6 +49,8 @@ struct evaluation {
 
 /* False if the rule does not apply, or on an error. */
 bool evaluate_rule(struct evaluation *e);
+/* The same, but it stops before the replacement. */
+bool evaluate_conditions(struct evaluation *e);
 
 /* Types (typing.c) */
 void evaluation_error(struct evaluation *e, const struct node *node, const char *format, ...) PRINTF_LIKE(3);

@@ -10,14 +10,6 @@ static const uint32_t BINDING_DECORATIONS[] = {SpvDecorationSaturatedConversion,
 static const uint32_t PERMITTING_DECORATIONS[] = {SpvDecorationFPFastMathMode, SpvDecorationNoSignedWrap,
                                                   SpvDecorationNoUnsignedWrap};
 
-uint32_t instruction_key(struct spv_builder *b, struct spv_inst inst)
-{
-    if (spv_opcode(inst) != SpvOpExtInst)
-        return operation_key(SPV_SET_CORE, spv_opcode(inst));
-    return operation_key(spv_arg(inst, 1) > UINT16_MAX ? SPV_SET_COUNT : spv_set_of(b, inst),
-                         spv_arg(inst, 1));
-}
-
 void remove_operation_decorations(struct spv_builder *b, spv_id id)
 {
     for (size_t i = 0; i < COUNT_OF(BINDING_DECORATIONS); i++)

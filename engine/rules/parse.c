@@ -1,5 +1,6 @@
 /* Parses the statements of a rule file. */
 #include "engine/rules/parser.h"
+#include "engine/rules/traits.h"
 
 #include <string.h>
 
@@ -148,6 +149,8 @@ static void parse_replace(struct file_parser *f)
     p->rule->for_each_component = accept(p, "each");
     expect(p, "=");
     p->rule->replacement = parse_expression(p);
+    if (!p->failed)
+        rule_find_traits(p->rule);
     f->rule_is_open = false;
 }
 

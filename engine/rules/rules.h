@@ -19,7 +19,7 @@ const struct rule_set *rules_parse(struct arena *arena, const char *path, const 
 /* Type-checks each rule at every width and vector size that it matches. */
 void rules_check(const struct rule_set *set, struct reporter *reporter);
 
-/* False if the module has no instruction that a pattern starts with. */
+/* False if the module has no instruction that a pattern starts with, or none of its types. */
 bool rules_may_match(const struct rule_set *set, const struct spv_module *module);
 
 struct rule_use {
@@ -31,3 +31,6 @@ struct rule_use {
 
 /* Applies all the sets in one walk. What one set writes is offered to the others, and never to itself. */
 void rules_apply(struct spv_builder *b, struct rule_use *uses, size_t count);
+/* The same, for only these parts of the module, which are in order. */
+void rules_apply_within(struct spv_builder *b, struct rule_use *uses, size_t count,
+                        const struct spv_range *ranges, size_t range_count);

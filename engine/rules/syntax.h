@@ -139,5 +139,8 @@ struct rule {
     bool for_each_component;
     bool uses_same;
     bool has_when;
+    bool keeps_instruction; /* it replaces the instruction by itself, only to keep later rules off */
+    bool is_self_contained; /* it needs nothing of its operands but their values and types */
+    unsigned weight;        /* roughly how much code it writes */
     const struct rule *next;
 };

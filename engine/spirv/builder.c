@@ -1,7 +1,5 @@
 #include "engine/spirv/builder.h"
 
-#include "engine/spirv/scan.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -11,7 +9,6 @@ enum rank {
     RANK_SECTION,
     RANK_BEFORE = RANK_SECTION + SPV_SECTION_COUNT,
     RANK_REMOVE,
-    RANK_BITS = 4,
 };
 
 enum {
@@ -66,7 +63,7 @@ void *spv_alloc(struct spv_builder *b, size_t count, size_t size)
 
 static spv_cursor cursor_at(const struct spv_builder *b, struct spv_inst inst, enum rank rank)
 {
-    return (uint32_t)(inst.words - b->module->words) << RANK_BITS | rank;
+    return (uint32_t)(inst.words - b->module->words) << SPV_RANK_BITS | rank;
 }
 
 spv_cursor spv_before(const struct spv_builder *b, struct spv_inst inst)
@@ -128,12 +125,12 @@ spv_cursor spv_section(struct spv_builder *b, enum spv_section section)
 {
     if (!b->section_offsets[section])
         b->section_offsets[section] = (uint32_t)(find_section(b->module, section).words - b->module->words);
-    return b->section_offsets[section] << RANK_BITS | (RANK_SECTION + section);
+    return b->section_offsets[section] << SPV_RANK_BITS | (RANK_SECTION + section);
 }
 
 static void add_edit(struct spv_builder *b, spv_cursor cursor, const uint32_t *words, uint32_t count)
 {
-    __typeof__(b->edits[0]) *edits = &b->edits[cursor >> RANK_BITS > b->module->functions];
+    __typeof__(b->edits[0]) *edits = &b->edits[cursor >> SPV_RANK_BITS > b->module->functions];
     b->growth += words ? (ptrdiff_t)count : -(ptrdiff_t)count;
     if (edits->count) {
         struct spv_edit *last = &edits->items[edits->count - 1];
@@ -228,119 +225,4 @@ uint32_t *spv_modify(struct spv_builder *b, struct spv_inst inst, uint32_t extra
     memcpy(words + 1, inst.words + 1, (length - 1) * sizeof(uint32_t));
     spv_remove(b, inst);
     return words + length - spv_arg_count(inst);
-}
-
-bool spv_changed(const struct spv_builder *b)
-{
-    return b->edits[0].count || b->edits[1].count;
-}
-
-size_t spv_output_size(const struct spv_builder *b)
-{
-    return (size_t)((ptrdiff_t)b->module->size + b->growth);
-}
-
-static int compare_edits(const void *left, const void *right)
-{
-    const struct spv_edit *a = left, *b = right;
-    if (a->cursor != b->cursor)
-        return a->cursor < b->cursor ? -1 : 1;
-    return a->order < b->order ? -1 : a->order > b->order;
-}
-
-/* A pass mostly edits from front to back, and then there is nothing to do. */
-static void sort_edits(struct spv_edit *edits, size_t count)
-{
-    for (size_t i = 1; i < count; i++) {
-        if (edits[i].cursor < edits[i - 1].cursor) {
-            qsort(edits, count, sizeof(*edits), compare_edits);
-            return;
-        }
-    }
-}
-
-static void check_edits(struct spv_builder *b)
-{
-    size_t removed_to = 0;
-    for (size_t part = 0; part < COUNT_OF(b->edits); part++) {
-        sort_edits(b->edits[part].items, b->edits[part].count);
-        list_for_each (edit, b->edits[part]) {
-            if (edit->cursor >> RANK_BITS < removed_to)
-                spv_fail(b, "two edits change the same instruction");
-            removed_to = (edit->cursor >> RANK_BITS) + (edit->words ? 0 : edit->count);
-        }
-    }
-    if (spv_output_size(b) > SPV_SIZE_LIMIT / sizeof(uint32_t))
-        spv_fail(b, "the module would grow past the limit of %d MiB", SPV_SIZE_LIMIT >> 20);
-}
-
-static uint32_t *copy_words(uint32_t *to, const uint32_t *from, size_t count)
-{
-    return (uint32_t *)memcpy(to, from, count * sizeof(uint32_t)) + count;
-}
-
-uint32_t *spv_finish(struct spv_builder *b, size_t *size)
-{
-    /* New ids are safe only if no old one lies past the bound. */
-    if (b->new_definitions.count)
-        spv_index_to(b, b->module->size);
-    check_edits(b);
-    *size = spv_output_size(b) * sizeof(uint32_t);
-    uint32_t *output = spv_failed(b) || !*size ? NULL : malloc(*size);
-    if (!output) {
-        spv_fail_memory(b);
-        return NULL;
-    }
-
-    const struct spv_module *module = b->module;
-    uint32_t *next = output, copied = 0;
-    for (size_t part = 0; part < COUNT_OF(b->edits); part++) {
-        list_for_each (edit, b->edits[part]) {
-            uint32_t offset = edit->cursor >> RANK_BITS;
-            next = copy_words(next, module->words + copied, offset - copied);
-            copied = offset + (edit->words ? 0 : edit->count);
-            if (edit->words)
-                next = copy_words(next, edit->words, edit->count);
-        }
-    }
-    copy_words(next, module->words + copied, module->size - copied);
-
-    spv_id bound = b->first_new_id + (spv_id)b->new_definitions.count;
-    output[1] = b->version;
-    output[3] = bound > module->bound ? bound : module->bound;
-    return output;
-}
-
-static void describe_edit(const struct spv_edit *edit, struct spv_module *output)
-{
-    output->instruction_count -= !edit->words;
-    for (const uint32_t *word = edit->words; word && word < edit->words + edit->count;
-         word += *word >> SpvWordCountShift) {
-        output->has_opcode[spv_opcode_slot(*word & SpvOpCodeMask)] = true;
-        output->instruction_count++;
-    }
-}
-
-void spv_describe_output(const struct spv_builder *b, const uint32_t *code, struct spv_module *output)
-{
-    uint32_t size = (uint32_t)spv_output_size(b), old_functions = b->module->functions,
-             functions = old_functions;
-    if (output != b->module)
-        *output = *b->module;
-    for (size_t part = 0; part < COUNT_OF(b->edits); part++) {
-        list_for_each (edit, b->edits[part]) {
-            describe_edit(edit, output);
-            if (edit->cursor >> RANK_BITS < old_functions)
-                functions += edit->words ? edit->count : -edit->count;
-        }
-    }
-    /* New globals and new functions meet where the old functions began. */
-    while (functions < size && (code[functions] & SpvOpCodeMask) != SpvOpFunction)
-        functions += code[functions] >> SpvWordCountShift;
-
-    output->words = code;
-    output->size = size;
-    output->version = code[1];
-    output->bound = code[3];
-    output->functions = functions;
 }

@@ -8,6 +8,12 @@
 #include "engine/base/list.h"
 #include "engine/spirv/features.h"
 #include "engine/spirv/module.h"
+#include "engine/spirv/shape.h"
+
+enum {
+    SPV_RANK_BITS = 4, /* a cursor has a word offset above these */
+    SPV_SHAPE_CACHE = 32,
+};
 
 /* The places before the functions where new instructions go, in the order of the specification. */
 enum spv_section {
@@ -62,13 +68,16 @@ struct spv_builder {
     uint32_t *definitions; /* an offset for each slot */
     spv_id *sparse_ids;    /* sorted; NULL when each id is its own slot */
     uint32_t slot_count;
-    uint32_t dense_count; /* the same if each id is its own slot, else 0 */
-    uint32_t indexed_to;  /* an offset: the index grows with a walk, or all at once when it lacks an id */
+    uint32_t dense_count;   /* the same if each id is its own slot, else 0 */
+    uint32_t indexed_count; /* of instructions: the globals come first, and the rest when an id is missed */
+    const uint32_t *starts; /* the module's, or our own */
+    uint32_t global_count;  /* of instructions before the functions */
     spv_id first_new_id;
     LIST(struct spv_inst) new_definitions;
 
     LIST(struct spv_decoration_entry) decorations;
     bool decorations_indexed;
+    uint64_t decoration_kinds; /* a bit for each kind that is there, modulo 64; 0 before we have looked */
     struct {
         bool is_known, is_stated;
         uint32_t flags;
@@ -76,6 +85,15 @@ struct spv_builder {
 
     struct spv_inst *interned; /* a hash table of types and constants */
     uint32_t interned_count, interned_capacity;
+    uint32_t global_searches; /* after a few, the table gets all of the module's */
+    struct {
+        spv_id type;
+        struct spv_shape shape;
+    } shapes[SPV_SHAPE_CACHE]; /* by the id's low bits */
+    struct {
+        spv_id type;
+        struct spv_shape shape;
+    } types[SPV_SHAPE_CACHE]; /* by a hash of the shape */
 };
 
 void spv_builder_init(struct spv_builder *b, const struct spv_module *module, uint32_t features);
@@ -88,6 +106,11 @@ uint32_t *spv_finish(struct spv_builder *b, size_t *size);
 /* Opens what spv_finish returned, with no walk. An opcode that was removed still counts as present. `output`
  * may be the builder's own module, and the builder can then only be freed. */
 void spv_describe_output(const struct spv_builder *b, const uint32_t *code, struct spv_module *output);
+/* The parts of that output which the edits wrote, in order. They live as long as the builder. */
+struct spv_range {
+    uint32_t start, end; /* offsets */
+};
+const struct spv_range *spv_written_ranges(struct spv_builder *b, size_t *count);
 
 void spv_fail(struct spv_builder *b, const char *format, ...) PRINTF_LIKE(2);
 void spv_fail_memory(struct spv_builder *b);
@@ -101,6 +124,10 @@ static inline bool spv_failed(const struct spv_builder *b)
 
 /* Ids (ids.c) */
 
+/* Each instruction's offset; NULL after an error. It also sets `global_count`. */
+const uint32_t *spv_starts(struct spv_builder *b);
+/* Indexes every id, and fails if one is not below the bound. */
+void spv_index_all(struct spv_builder *b);
 /* The slow part of spv_def. */
 struct spv_inst spv_find_def(struct spv_builder *b, spv_id id);
 
@@ -129,9 +156,9 @@ struct spv_opcodes {
 };
 typedef void spv_visitor(void *context, struct spv_inst inst);
 
-/* Visits each instruction in a block that has one of `opcodes`, up to the first error. Labels and line
- * numbers are never visited. Faster than a loop, as the ids are indexed on the way. Adds to `opcodes`. */
-void spv_visit(struct spv_builder *b, struct spv_opcodes *opcodes, spv_visitor *visit, void *context);
+/* Visits each instruction in the functions that has one of `opcodes`, up to the first error. Labels, line
+ * numbers and OpFunction are never visited. Much faster than a loop over all instructions. */
+void spv_visit(struct spv_builder *b, const struct spv_opcodes *opcodes, spv_visitor *visit, void *context);
 
 /* Instructions (builder.c). A cursor can be made only from an instruction of the input. */
 

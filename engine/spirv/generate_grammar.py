@@ -35,6 +35,7 @@ def flags(instruction: Entry) -> str:
         "SPV_OP_PURE": group in PURE_CLASSES,
         "SPV_OP_ATOMIC": group == "Atomic",
         "SPV_OP_EXPRESSION": group in VALUE_CLASSES,
+        f"SPV_OP_ID_PLACE * {1 + ('IdResultType' in kinds)}": "IdResult" in kinds,
     }
     return " | ".join(name for name, present in wanted.items() if present)
 

@@ -12,6 +12,7 @@ enum spv_op_flag {
     SPV_OP_PURE = 8, /* the result depends on the operands alone */
     SPV_OP_ATOMIC = 16,
     SPV_OP_EXPRESSION = 32, /* pure, atomic, group or derivative: it has no part in the module's structure */
+    SPV_OP_ID_PLACE = 64,   /* the top bits count the words before the result id, if there is one */
 };
 
 enum spv_set {

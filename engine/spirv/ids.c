@@ -1,5 +1,5 @@
 /* Finds the instruction that defines an id, and hands out new ids. */
-#include "engine/spirv/scan.h"
+#include "engine/spirv/builder.h"
 
 /* The specification's universal limit, which spirv-val enforces. */
 #define ID_BOUND_LIMIT 0x3fffffu
@@ -54,7 +54,6 @@ static bool start_index(struct spv_builder *b)
         collect_sparse_ids(b);
     b->definitions = spv_alloc(b, b->slot_count, sizeof(uint32_t));
     b->dense_count = b->definitions && !b->sparse_ids ? b->slot_count : 0;
-    b->indexed_to = SPV_HEADER_WORDS;
     return b->definitions;
 }
 
@@ -63,64 +62,66 @@ static bool has_index(struct spv_builder *b)
     return b->definitions || (!spv_failed(b) && start_index(b));
 }
 
-/* Indexes from `scan->offset` up to `end`, or until the sites are full. Most of the time of a rewrite is
- * spent here, so nothing in the loop branches on the instruction. */
-static inline __attribute__((always_inline)) void scan_words(struct spv_builder *b, struct spv_scan *scan,
-                                                             uint32_t end, bool is_sparse)
+const uint32_t *spv_starts(struct spv_builder *b)
+{
+    if (b->starts)
+        return b->starts;
+    const struct spv_module *module = b->module;
+    uint32_t *starts = module->starts, count = 0;
+    if (!starts && (starts = spv_alloc(b, module->instruction_count, sizeof(*starts))))
+        spv_for_each (inst, module)
+            starts[count++] = (uint32_t)(inst.words - module->words);
+
+    for (uint32_t high = starts ? module->instruction_count : 0; b->global_count < high;) {
+        uint32_t middle = b->global_count + (high - b->global_count) / 2;
+        if (starts[middle] < module->functions)
+            b->global_count = middle + 1;
+        else
+            high = middle;
+    }
+    return b->starts = starts;
+}
+
+static void index_instruction(struct spv_builder *b, uint32_t offset)
+{
+    spv_id id = spv_result(spv_at(b->module, offset));
+    if (id >= b->first_new_id)
+        spv_fail(b, "id %u is not below the module's id bound, %u", id, b->module->bound);
+    b->definitions[find_slot(b, id)] = offset;
+}
+
+/* Much of the time of a rewrite is spent here, so the loop does not branch on the instruction, or look at its
+ * length. One that is too short to have its id yields a word of the next, and two words must follow. */
+static void index_dense(struct spv_builder *b, uint32_t count)
 {
     const uint32_t *words = b->module->words;
-    const bool *wanted = scan->wanted;
-    uint32_t *definitions = b->definitions, slots = b->slot_count, highest = 0;
-    size_t offset = scan->offset, previous = scan->previous, count = 0;
-    while (offset < end && count < SPV_SCAN_SITES) {
-        uint32_t opcode = words[offset] & SpvOpCodeMask,
-                 length = spv_length((struct spv_inst){words + offset});
-        uint32_t flags = spv_op_flags[opcode], place = 1 + (flags & SPV_OP_HAS_TYPE);
-        uint32_t has_id = -(uint32_t)((flags / SPV_OP_HAS_RESULT) & (place < length));
-        spv_id id = words[offset + (place & has_id)] & has_id;
-        highest = id > highest ? id : highest;
-        definitions[is_sparse ? find_slot(b, id) : id < slots ? id : 0] = (uint32_t)offset;
-
-        scan->sites[count] = (struct spv_site){(uint32_t)offset, (uint32_t)previous};
-        count += wanted[spv_opcode_slot(opcode)];
-        previous = offset;
-        offset += length;
+    uint32_t *definitions = b->definitions, slots = b->dense_count;
+    for (const uint32_t *start = b->starts + b->indexed_count, *end = b->starts + count; start < end;
+         start++) {
+        const uint32_t *inst = words + *start;
+        size_t place = spv_op_flags[*inst & SpvOpCodeMask] / SPV_OP_ID_PLACE;
+        spv_id id = inst[place] & -(uint32_t)(place != 0);
+        if (__builtin_expect(id < slots, true))
+            definitions[id] = *start;
+        else
+            index_instruction(b, *start);
     }
-    definitions[0] = 0;
-    scan->offset = (uint32_t)offset;
-    scan->previous = (uint32_t)previous;
-    scan->count = (uint32_t)count;
-    b->indexed_to = scan->offset > b->indexed_to ? scan->offset : b->indexed_to;
-    if (highest >= b->first_new_id)
-        spv_fail(b, "id %u is not below the module's id bound, %u", highest, b->module->bound);
+    b->indexed_count = count;
 }
 
-static void scan_to(struct spv_builder *b, struct spv_scan *scan, uint32_t end)
+static void index_first(struct spv_builder *b, uint32_t count)
 {
-    if (b->sparse_ids)
-        scan_words(b, scan, end, true);
-    else
-        scan_words(b, scan, end, false);
+    if (b->dense_count && b->indexed_count + 2 < count)
+        index_dense(b, count - 2);
+    for (; b->indexed_count < count; b->indexed_count++)
+        index_instruction(b, b->starts[b->indexed_count]);
+    b->definitions[0] = 0;
 }
 
-bool spv_index_to(struct spv_builder *b, uint32_t end)
+void spv_index_all(struct spv_builder *b)
 {
-    static const bool NOTHING[SPV_OPCODE_SLOTS];
-    if (has_index(b) && b->indexed_to < end) {
-        struct spv_scan scan; /* `sites` is large, and is only written */
-        scan.wanted = NOTHING;
-        scan.offset = scan.previous = b->indexed_to;
-        scan_to(b, &scan, end);
-    }
-    return !spv_failed(b);
-}
-
-bool spv_scan(struct spv_builder *b, struct spv_scan *scan)
-{
-    if (scan->offset >= b->module->size || !spv_index_to(b, scan->offset))
-        return false;
-    scan_to(b, scan, b->module->size);
-    return !spv_failed(b);
+    if (has_index(b) && spv_starts(b))
+        index_first(b, b->module->instruction_count);
 }
 
 uint32_t spv_slot_count(struct spv_builder *b)
@@ -142,8 +143,10 @@ struct spv_inst spv_find_def(struct spv_builder *b, spv_id id)
                    ? b->new_definitions.items[id - b->first_new_id]
                    : SPV_NO_INST;
     const uint32_t *offset = &b->definitions[find_slot(b, id)];
+    if (!*offset && id && spv_starts(b))
+        index_first(b, b->global_count);
     if (!*offset && id)
-        spv_index_to(b, b->module->size);
+        spv_index_all(b);
     return *offset ? spv_at(b->module, *offset) : SPV_NO_INST;
 }
 

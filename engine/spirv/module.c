@@ -1,9 +1,11 @@
 #include "engine/spirv/module.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    PREFETCH_WORDS = 512
+    PREFETCH_BYTES = 2048,
+    CACHE_LINE = 64,
 };
 
 static const uint32_t NOP = 1u << SpvWordCountShift | SpvOpNop;
@@ -42,44 +44,130 @@ static const char *check_header(const uint32_t *code, size_t size)
     return NULL;
 }
 
-const char *spv_module_open(struct spv_module *module, const uint32_t *code, size_t size)
+void spv_module_note(struct spv_module *module, struct spv_inst inst)
 {
+    uint32_t opcode = spv_opcode(inst);
+    module->has_opcode[spv_opcode_slot(opcode)] = true;
+    if (opcode == SpvOpExtInst)
+        module->has_extended[spv_word(inst, 4) % SPV_EXTENDED_SLOTS] = true;
+    else if (opcode == SpvOpTypeInt)
+        module->int_widths |= spv_word(inst, 2);
+    else if (opcode == SpvOpTypeFloat)
+        module->float_widths |= spv_word(inst, 2);
+}
+
+struct walk {
+    size_t offset, count;
+    bool is_in_function;
+};
+
+static __attribute__((noinline)) void note_rare(struct spv_module *module, struct walk *walk, size_t offset)
+{
+    struct spv_inst inst = spv_at(module, (uint32_t)offset);
+    if (spv_length(inst) > module->size - offset)
+        return;
+    spv_module_note(module, inst);
+    if (spv_opcode(inst) == SpvOpFunction && offset < module->functions)
+        module->functions = (uint32_t)offset;
+    if (spv_opcode(inst) == SpvOpFunction || spv_opcode(inst) == SpvOpFunctionEnd)
+        walk->is_in_function = spv_opcode(inst) == SpvOpFunction;
+}
+
+/* Goes on to the module's end, a length of 0, or `most` instructions. Most modules need nothing but this
+ * loop. */
+static inline __attribute__((always_inline)) void walk_words(struct spv_module *module, struct walk *walk,
+                                                             uint32_t *starts, size_t most)
+{
+    static const bool IS_RARE[SPV_OPCODE_SLOTS] = {[SpvOpExtInst] = true,
+                                                   [SpvOpTypeInt] = true,
+                                                   [SpvOpTypeFloat] = true,
+                                                   [SpvOpFunction] = true,
+                                                   [SpvOpFunctionEnd] = true};
+    const uint32_t *words = module->words;
+    size_t offset = walk->offset, count = walk->count, end = module->size;
+    for (size_t length;
+         offset < end && count < most && (length = spv_length((struct spv_inst){words + offset}));
+         offset += length, count++) {
+        /* Each step waits for the one before, so the processor would not run ahead by itself. */
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the module
+        __builtin_prefetch((const void *)((uintptr_t)(words + offset) + PREFETCH_BYTES));
+        size_t slot = spv_opcode_slot(words[offset] & SpvOpCodeMask);
+        module->has_opcode[slot] = true;
+        if (starts)
+            starts[count] = (uint32_t)offset;
+        if (__builtin_expect(IS_RARE[slot], false))
+            note_rare(module, walk, offset);
+    }
+    walk->offset = offset;
+    walk->count = count;
+}
+
+/* Without the memory, the module does without `starts`. */
+static void walk_noting_starts(struct spv_module *module, struct walk *walk)
+{
+    for (size_t most = module->size / 4 + 64;; most += most / 2) {
+        uint32_t *starts = reallocarray(module->starts, most, sizeof(*starts));
+        if (!starts) {
+            spv_module_close(module);
+            return;
+        }
+        module->starts = starts;
+        walk_words(module, walk, starts, most);
+        if (walk->count < most)
+            return;
+    }
+}
+
+static const char *open_module(struct spv_module *module, const uint32_t *code, size_t size,
+                               bool notes_starts)
+{
+    module->starts = NULL;
     const char *problem = check_header(code, size);
     if (problem)
         return problem;
 
+    /* The walk's own prefetching starts past these. */
+    for (size_t byte = 0; byte < PREFETCH_BYTES && byte < size; byte += CACHE_LINE)
+        __builtin_prefetch((const char *)code + byte);
     uint32_t words = (uint32_t)(size / sizeof(uint32_t));
-    *module = (struct spv_module){
-        .words = code, .size = words, .version = code[1], .generator = code[2] >> 16, .bound = code[3]};
+    *module = (struct spv_module){.words = code,
+                                  .size = words,
+                                  .version = code[1],
+                                  .generator = code[2] >> 16,
+                                  .bound = code[3],
+                                  .functions = words};
+    struct walk walk = {.offset = SPV_HEADER_WORDS};
+    if (notes_starts)
+        walk_noting_starts(module, &walk);
+    if (!module->starts)
+        walk_words(module, &walk, NULL, SIZE_MAX);
 
-    const uint32_t *at = code + SPV_HEADER_WORDS, *end = code + words, *functions = end;
-    uint32_t count = 0, last_function = 0, last_end = 0;
-    for (ptrdiff_t length; at < end; at += length) {
-        length = spv_length((struct spv_inst){at});
-        if (length == 0)
-            return "it is damaged: an instruction has a length of 0";
-        if (length > end - at)
-            return "it is cut short: the last instruction runs past the end";
-        /* Each step waits for the one before, so the processor would not run ahead by itself. */
-        if (end - at > PREFETCH_WORDS)
-            __builtin_prefetch(at + PREFETCH_WORDS);
-        uint32_t opcode = *at & SpvOpCodeMask;
-        module->has_opcode[spv_opcode_slot(opcode)] = true;
-        count++;
-        if (__builtin_expect(opcode == SpvOpFunction, false)) {
-            functions = last_function ? functions : at;
-            last_function = count;
-        } else if (__builtin_expect(opcode == SpvOpFunctionEnd, false)) {
-            last_end = count;
-        }
-    }
-    if (last_function > last_end)
+    if (walk.offset < words)
+        return "it is damaged: an instruction has a length of 0";
+    if (walk.offset > words)
+        return "it is cut short: the last instruction runs past the end";
+    if (walk.is_in_function)
         return "it is cut short: the last function has no end";
-
-    module->instruction_count = count;
-    module->functions = (uint32_t)(functions - code);
+    module->instruction_count = (uint32_t)walk.count;
     module->is_kernel = spv_has_capability(module, SpvCapabilityKernel);
+    spv_module_find_modes_end(module);
     return NULL;
+}
+
+const char *spv_module_open(struct spv_module *module, const uint32_t *code, size_t size)
+{
+    return open_module(module, code, size, false);
+}
+
+const char *spv_module_load(struct spv_module *module, const uint32_t *code, size_t size)
+{
+    return open_module(module, code, size, true);
+}
+
+void spv_module_close(struct spv_module *module)
+{
+    free(module->starts);
+    module->starts = NULL;
 }
 
 bool spv_has_capability(const struct spv_module *module, uint32_t capability)
@@ -106,7 +194,7 @@ uint32_t spv_string_words(const char *string)
     return (uint32_t)(strlen(string) / sizeof(uint32_t) + 1);
 }
 
-struct spv_inst spv_after_modes(const struct spv_module *module)
+static struct spv_inst find_modes_end(const struct spv_module *module)
 {
     spv_for_each (inst, module) {
         switch (spv_opcode(inst)) {
@@ -125,4 +213,9 @@ struct spv_inst spv_after_modes(const struct spv_module *module)
         }
     }
     return spv_end(module);
+}
+
+void spv_module_find_modes_end(struct spv_module *module)
+{
+    module->after_modes = (uint32_t)(find_modes_end(module).words - module->words);
 }

@@ -10,6 +10,7 @@ enum {
     SPV_HEADER_WORDS = 5,
     SPV_SIZE_LIMIT = 256 * 1024 * 1024, /* bytes */
     SPV_OPCODE_SLOTS = 8192,
+    SPV_EXTENDED_SLOTS = 256,
 };
 
 #define SPV_VERSION_WORD(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
@@ -25,8 +26,14 @@ struct spv_module {
     uint32_t generator; /* the tool's registered number */
     uint32_t bound;
     uint32_t instruction_count;
-    uint32_t functions; /* the offset of the first OpFunction, or `size` */
+    uint32_t after_modes; /* an offset */
+    uint32_t functions;   /* the offset of the first OpFunction, or `size` */
+    uint32_t *starts;     /* each instruction's offset; NULL unless spv_module_load opened it */
     bool is_kernel;
+
+    /* What it may hold. */
+    uint32_t int_widths, float_widths;     /* the widths of its types, or-ed together */
+    bool has_extended[SPV_EXTENDED_SLOTS]; /* by the low bits of an OpExtInst's number, in any set */
     bool has_opcode[SPV_OPCODE_SLOTS];
 };
 
@@ -37,6 +44,15 @@ extern const struct spv_inst SPV_NO_INST;
 bool spv_has_magic(const void *code, size_t size);
 /* Returns NULL, or the reason why the words cannot be walked. */
 const char *spv_module_open(struct spv_module *module, const uint32_t *code, size_t size);
+/* The same, but the walk also fills `starts`, which spares a builder a walk of its own. Close the module
+ * after, whatever this returned. */
+const char *spv_module_load(struct spv_module *module, const uint32_t *code, size_t size);
+void spv_module_close(struct spv_module *module);
+#define AUTO_MODULE __attribute__((cleanup(spv_module_close)))
+/* Adds an instruction to what the module may hold. */
+void spv_module_note(struct spv_module *module, struct spv_inst inst);
+/* Works out `after_modes` again. */
+void spv_module_find_modes_end(struct spv_module *module);
 bool spv_has_capability(const struct spv_module *module, uint32_t capability);
 
 static inline uint32_t spv_opcode_slot(uint32_t opcode)
@@ -145,6 +161,10 @@ static inline struct spv_inst spv_end(const struct spv_module *module)
 #define spv_for_each(inst, module) spv_for_each_in (inst, spv_begin(module), spv_end(module))
 
 /* The first instruction that is past the entry points and execution modes. */
-struct spv_inst spv_after_modes(const struct spv_module *module);
+static inline struct spv_inst spv_after_modes(const struct spv_module *module)
+{
+    return spv_at(module, module->after_modes);
+}
+
 /* Shuffles of every extension, and the other reads of one other lane by its index. */
 extern const uint16_t SPV_SHUFFLES[]; /* ends with 0 */

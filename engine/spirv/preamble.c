@@ -135,6 +135,26 @@ static void index_decorations(struct spv_builder *b)
         qsort(b->decorations.items, b->decorations.count, sizeof(*b->decorations.items), compare_decorations);
 }
 
+static uint64_t kind_bit(uint32_t kind)
+{
+    return UINT64_C(1) << kind % 64;
+}
+
+/* Mostly the answer is no, and then nothing needs sorting. */
+static bool may_have_kind(struct spv_builder *b, uint32_t kind)
+{
+    if (!b->decoration_kinds) {
+        uint64_t kinds = kind_bit(IN_GROUP);
+        const uint32_t *starts = spv_starts(b);
+        for (uint32_t i = 0; i < b->global_count; i++) {
+            struct spv_inst inst = spv_at(b->module, starts[i]);
+            kinds |= spv_opcode(inst) == SpvOpDecorate ? kind_bit(spv_word(inst, 2)) : 0;
+        }
+        b->decoration_kinds = kinds;
+    }
+    return b->decoration_kinds & kind_bit(kind);
+}
+
 /* The first entry for this target and kind after `previous`, or NULL. */
 static const struct spv_decoration_entry *next_entry(struct spv_builder *b, spv_id target, uint32_t kind,
                                                      const struct spv_decoration_entry *previous)
@@ -166,6 +186,8 @@ static const struct spv_decoration_entry *group_entry(struct spv_builder *b, spv
 
 struct spv_inst spv_decoration(struct spv_builder *b, spv_id id, uint32_t kind)
 {
+    if (!may_have_kind(b, kind))
+        return SPV_NO_INST;
     const struct spv_decoration_entry *entry = next_entry(b, id, kind, NULL);
     if (!entry)
         entry = group_entry(b, id, kind);
@@ -179,6 +201,8 @@ bool spv_is_decorated(struct spv_builder *b, spv_id id, uint32_t kind)
 
 void spv_undecorate(struct spv_builder *b, spv_id id, uint32_t kind)
 {
+    if (!may_have_kind(b, kind))
+        return;
     for (const struct spv_decoration_entry *entry = NULL; (entry = next_entry(b, id, kind, entry));)
         spv_remove(b, spv_at(b->module, entry->source));
     if (group_entry(b, id, kind))

@@ -18,9 +18,8 @@ static struct spv_shape scalar_shape(struct spv_inst type)
     return (struct spv_shape){0};
 }
 
-struct spv_shape spv_shape_of(struct spv_builder *b, spv_id type)
+static struct spv_shape shape_defined_by(struct spv_builder *b, struct spv_inst def)
 {
-    struct spv_inst def = spv_def(b, type);
     if (spv_opcode(def) != SpvOpTypeVector)
         return scalar_shape(def);
 
@@ -30,106 +29,14 @@ struct spv_shape spv_shape_of(struct spv_builder *b, spv_id type)
     return shape.kind && lanes >= 2 && lanes <= SPV_MAX_LANES ? shape : (struct spv_shape){0};
 }
 
-static bool is_interned(uint32_t opcode)
+struct spv_shape spv_find_shape(struct spv_builder *b, spv_id type)
 {
-    switch (opcode) {
-    case SpvOpTypeBool:
-    case SpvOpTypeInt:
-    case SpvOpTypeFloat:
-    case SpvOpTypeVector:
-    case SpvOpTypePointer:
-    case SpvOpTypeFunction:
-    case SpvOpConstantTrue:
-    case SpvOpConstantFalse:
-    case SpvOpConstant:
-    case SpvOpConstantComposite:
-    case SpvOpConstantNull:
-        return true;
-    default:
-        return false;
-    }
-}
-
-/* The entry that holds these words, or the empty one where they belong. */
-static struct spv_inst *find_entry(struct spv_builder *b, uint32_t opcode, spv_id type, const uint32_t *args,
-                                   uint32_t count)
-{
-    const uint64_t spread = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = ((uint64_t)type << 16 | opcode) * spread;
-    for (uint32_t i = 0; i < count; i++)
-        hash = (hash ^ hash >> 32 ^ args[i]) * spread;
-
-    for (uint32_t i = (uint32_t)(hash >> 32);; i++) {
-        struct spv_inst *entry = &b->interned[i & (b->interned_capacity - 1)];
-        if (!entry->words || (spv_opcode(*entry) == opcode && spv_result_type(*entry) == type &&
-                              spv_arg_count(*entry) == count &&
-                              (!count || memcmp(spv_args(*entry), args, count * sizeof(uint32_t)) == 0)))
-            return entry;
-    }
-}
-
-static void remember(struct spv_builder *b, struct spv_inst inst)
-{
-    struct spv_inst *entry =
-        find_entry(b, spv_opcode(inst), spv_result_type(inst), spv_args(inst), spv_arg_count(inst));
-    if (!entry->words) {
-        *entry = inst;
-        b->interned_count++;
-    }
-}
-
-/* Keeps the table at most three quarters full. The first call fills it from the module. */
-static bool make_room(struct spv_builder *b)
-{
-    struct spv_inst *old = b->interned;
-    uint32_t old_capacity = b->interned_capacity, needed = b->interned_count + 1;
-    if (needed <= old_capacity / 4 * 3)
-        return true;
-    if (!old)
-        spv_for_each_in (inst, spv_begin(b->module), spv_functions(b->module))
-            needed += is_interned(spv_opcode(inst));
-
-    uint32_t capacity = 64;
-    while (needed + 16 > capacity / 4 * 3)
-        capacity *= 2;
-    struct spv_inst *table = calloc(capacity, sizeof(*table));
-    if (!table) {
-        spv_fail_memory(b);
-        return false;
-    }
-    b->interned = table;
-    b->interned_capacity = capacity;
-    b->interned_count = 0;
-
-    if (!old)
-        spv_for_each_in (inst, spv_begin(b->module), spv_functions(b->module))
-            if (is_interned(spv_opcode(inst)))
-                remember(b, inst);
-    for (uint32_t i = 0; old && i < old_capacity; i++)
-        if (old[i].words)
-            remember(b, old[i]);
-    free(old);
-    return true;
-}
-
-static spv_id find_interned(struct spv_builder *b, uint32_t opcode, spv_id type, const uint32_t *args,
-                            uint32_t count)
-{
-    if (spv_failed(b) || !make_room(b))
-        return 0;
-    struct spv_inst found = *find_entry(b, opcode, type, args, count);
-    return found.words ? spv_result(found) : 0;
-}
-
-spv_id spv_intern(struct spv_builder *b, uint32_t opcode, spv_id type, const uint32_t *args, uint32_t count)
-{
-    spv_id id = find_interned(b, opcode, type, args, count);
-    if (id)
-        return id;
-    id = spv_insert(b, spv_section(b, SPV_SECTION_GLOBALS), opcode, type, 0, args, count);
-    if (id)
-        remember(b, spv_def(b, id));
-    return id;
+    struct spv_inst def = spv_def(b, type);
+    struct spv_shape shape = shape_defined_by(b, def);
+    /* A new id may get its definition later. */
+    if (spv_exists(def))
+        b->shapes[type % SPV_SHAPE_CACHE] = (__typeof__(b->shapes[0])){type, shape};
+    return shape;
 }
 
 static const struct width {
@@ -159,7 +66,16 @@ const char *spv_missing_for_type(const struct spv_builder *b, struct spv_shape s
     return is_usable ? NULL : width->name;
 }
 
-spv_id spv_type(struct spv_builder *b, struct spv_shape shape)
+uint32_t spv_declared_features(const struct spv_module *module)
+{
+    uint32_t features = 0;
+    for (size_t i = 0; i < COUNT_OF(OPTIONAL_WIDTHS); i++)
+        features |=
+            spv_has_capability(module, OPTIONAL_WIDTHS[i].capability) ? OPTIONAL_WIDTHS[i].feature : 0;
+    return features;
+}
+
+static spv_id find_type(struct spv_builder *b, struct spv_shape shape)
 {
     const char *missing = spv_missing_for_type(b, shape);
     if (missing)
@@ -177,6 +93,15 @@ spv_id spv_type(struct spv_builder *b, struct spv_shape shape)
     else
         spv_fail(b, "a value is neither a scalar nor a vector");
     return shape.lanes > 1 ? spv_intern(b, SpvOpTypeVector, 0, SPV_WORDS(scalar, shape.lanes)) : scalar;
+}
+
+spv_id spv_type(struct spv_builder *b, struct spv_shape shape)
+{
+    unsigned hash = (shape.bits / 8u * 5 + shape.lanes) * 2 + shape.is_signed + shape.kind * 11u;
+    __typeof__(b->types[0]) *known = &b->types[hash % SPV_SHAPE_CACHE];
+    if (!known->type || memcmp(&known->shape, &shape, sizeof(shape)) != 0)
+        *known = (__typeof__(*known)){find_type(b, shape), shape};
+    return spv_failed(b) ? 0 : known->type;
 }
 
 spv_id spv_uint_type(struct spv_builder *b, uint8_t lanes)

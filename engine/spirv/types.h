@@ -3,30 +3,21 @@
 
 #include "engine/spirv/builder.h"
 
-enum spv_kind {
-    SPV_OTHER,
-    SPV_BOOL,
-    SPV_INT,
-    SPV_FLOAT,
-};
+/* The slow part of spv_shape_of. */
+struct spv_shape spv_find_shape(struct spv_builder *b, spv_id type);
 
-enum {
-    SPV_MAX_LANES = 16
-};
+static inline struct spv_shape spv_shape_of(struct spv_builder *b, spv_id type)
+{
+    return b->shapes[type % SPV_SHAPE_CACHE].type == type ? b->shapes[type % SPV_SHAPE_CACHE].shape
+                                                          : spv_find_shape(b, type);
+}
 
-/* A scalar or vector type. Every other type has the kind SPV_OTHER. */
-struct spv_shape {
-    uint8_t kind;
-    uint8_t bits;
-    uint8_t lanes; /* 1 for a scalar */
-    bool is_signed;
-};
-
-struct spv_shape spv_shape_of(struct spv_builder *b, spv_id type);
 /* Adds the capability that a new width needs, or fails if the device lacks it. */
 spv_id spv_type(struct spv_builder *b, struct spv_shape shape);
 /* The feature that the device lacks for this type, by name; NULL if the type can be used. */
 const char *spv_missing_for_type(const struct spv_builder *b, struct spv_shape shape);
+/* The features behind the widths that the module has capabilities for. */
+uint32_t spv_declared_features(const struct spv_module *module);
 spv_id spv_uint_type(struct spv_builder *b, uint8_t lanes);
 spv_id spv_bool_like(struct spv_builder *b, spv_id type);
 spv_id spv_pointer_type(struct spv_builder *b, uint32_t storage_class, spv_id pointee);
