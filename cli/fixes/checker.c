@@ -7,9 +7,15 @@
 #include "cli/probe_file/probe.h"
 #include "engine/base/file.h"
 #include "engine/core/locations.h"
+#include "engine/rules/print.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+
+enum {
+    BUILTINS_SHOWN = 6
+};
 
 static bool exists(void *folders, enum key key, struct span name)
 {
@@ -48,7 +54,24 @@ static void check_database(const char *path, const struct folders *known, struct
     list_free(folders);
 }
 
-static void check_code(const char *path, struct reporter *reporter)
+static void print_routes(const char *path, const struct rule_set *rules)
+{
+    AUTO_TEXT struct text names = {0}, shown = {0};
+    rules_list_builtins(rules, &names);
+    size_t count = 0;
+    for_each_word (name, names.data, " ")
+        if (++count <= BUILTINS_SHOWN)
+            text_join(&shown, ", ", format("%.*s", SPAN_ARGS(name)));
+    if (count > BUILTINS_SHOWN)
+        text_printf(&shown, " and %zu more", count - BUILTINS_SHOWN);
+    need_memory(!names.failed && !shown.failed);
+    if (count)
+        printf("%s: serves the routes spirv and source, where it mends %s\n", path, shown.data);
+    else
+        printf("%s: serves the route spirv only, as it mends no built-in of OpenCL C\n", path);
+}
+
+static void check_code(const char *path, bool says_routes, struct reporter *reporter)
 {
     AUTO_ARENA struct arena arena = {0};
     AUTO_TEXT struct text content = {0};
@@ -56,8 +79,13 @@ static void check_code(const char *path, struct reporter *reporter)
         return;
     if (has_suffix(path, ".rule")) {
         const struct rule_set *rules = rules_parse(&arena, path, content.data, reporter);
+        unsigned errors_before = reporter->errors;
         if (rules)
             rules_check(rules, reporter);
+        if (rules && says_routes && reporter->errors == errors_before)
+            print_routes(path, rules);
+    } else if (has_suffix(path, ".ptxrule")) {
+        ptx_rules_parse(&arena, path, content.data, reporter);
     } else if (is_probe_file(path)) {
         probe_parse(&arena, path, content.data, reporter);
     } else {
@@ -67,7 +95,8 @@ static void check_code(const char *path, struct reporter *reporter)
 
 static bool is_code(const char *path)
 {
-    return has_suffix(path, ".rule") || has_suffix(path, ".cl") || has_suffix(path, ".spvasm");
+    return has_suffix(path, ".rule") || has_suffix(path, ".ptxrule") || has_suffix(path, ".cl") ||
+           has_suffix(path, ".spvasm");
 }
 
 static void check_folder(const char *path, const struct folders *folders, struct reporter *reporter)
@@ -77,7 +106,7 @@ static void check_folder(const char *path, const struct folders *folders, struct
         if (has_suffix(*file, ".db"))
             check_database(*file, folders, reporter);
         else if (is_code(*file))
-            check_code(*file, reporter);
+            check_code(*file, false, reporter);
     }
     list_free(files);
     doubt_folder(path);
@@ -89,7 +118,7 @@ void check_path(const char *path, const struct folders *folders, struct reporter
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         check_folder(path, folders, reporter);
     else if (is_code(path))
-        check_code(path, reporter);
+        check_code(path, true, reporter);
     else
         check_database(path, folders, reporter);
 }

@@ -187,7 +187,7 @@ void add_patch_names(struct text *names)
     for (const struct named_pass *pass = PASSES; pass->name; pass++)
         words_add_once(names, pass->name);
     list_for_each (folder, user_library()->folders) {
-        struct strings paths = list_files(*folder, "{patches/,}*.{rule,cl}");
+        struct strings paths = list_files(*folder, "{patches/,}*.{rule,ptxrule,cl}");
         list_for_each (path, paths) {
             const char *file = base_name(*path);
             struct span name = {file, (size_t)(strrchr(file, '.') - file)};

@@ -17,9 +17,12 @@ const struct command command_check = {
     .name = "check",
     .summary = "Find errors in database, rule, prelude and probe files",
     .usage = "FILE...",
-    .help = "A file that ends in .rule, .cl or .spvasm is a rule file, a prelude or a probe. Any other is a "
-            "database.\n"
-            "A folder stands for all such files in it, and in its patches and probes folders.\n"
-            "Each error is a line \"file:line: message\". So is a warning, which leaves the exit status 0.\n",
+    .help =
+        "A file that ends in .rule, .ptxrule, .cl or .spvasm is a rule file, a prelude or a probe. Any other "
+        "is a "
+        "database.\n"
+        "A folder stands for all such files in it, and in its patches and probes folders.\n"
+        "Each error is a line \"file:line: message\". So is a warning, which leaves the exit status 0.\n"
+        "For a .rule file that is named by itself, a line on standard output says which routes it serves.\n",
     .main = check_main,
 };

@@ -3,13 +3,21 @@
 #include "cli/fixes/standing.h"
 #include "cli/process/devices.h"
 #include "engine/base/json.h"
+#include "engine/mend/source_route.h"
 
 #include <stdio.h>
 #include <string.h>
 
 static const char *forms_of(const struct patch *patch)
 {
-    return !patch->prelude ? "spirv" : patch_takes_spirv(patch) ? "source spirv" : "source";
+    AUTO_TEXT struct text routes = {0};
+    const bool serves[] = {[ROUTE_SOURCE] = patch_takes_source(patch),
+                           [ROUTE_SPIRV] = patch_takes_spirv(patch),
+                           [ROUTE_PTX] = patch->ptx};
+    for (enum route route = 0; route < COUNT_OF(serves); route++)
+        if (serves[route])
+            text_join(&routes, " ", route_name(route));
+    return keep(&routes).start;
 }
 
 static void print_quirk(const struct quirk *quirk)

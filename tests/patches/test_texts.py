@@ -4,14 +4,22 @@ import pytest
 from texts import STEADY, TEXTS, UNCHANGED, patch_names, text_of
 
 # These see their own work, so a module that lost its marker in another tool gets no second helping.
-KNOW_THEIR_WORK = "bool-to-float-sign lower-int64 null-undef split-switch-edges subgroup-barrier volatile-local".split()
+KNOW_THEIR_WORK = {
+    "bool-to-float-sign",
+    "inline-vector3",
+    "lower-int64",
+    "null-undef",
+    "split-switch-edges",
+    "subgroup-barrier",
+    "volatile-local",
+}
 
 
 @pytest.mark.parametrize("patch", patch_names())
 def test_before_and_after(patch):
     path, text = TEXTS / f"{patch}.txt", text_of(patch)
     assert path.exists() and text == path.read_text(), "if this is meant, run tests/patches/renew"
-    if "\n== " in text and not text.endswith("refused\n") or "\n+" in text:
+    if "\n== " in text:
         assert "\n+" in text, "the patch changes none of its inputs"
         assert f"Near miss, {UNCHANGED}" in text, f"give it a near miss in texts/{patch}.misses"
     if patch in KNOW_THEIR_WORK:

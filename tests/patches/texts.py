@@ -18,7 +18,7 @@ TEXTS = Path(__file__).parent / "texts"
 GRAMMAR = Path("/usr/include/spirv/unified1")
 GRAMMAR_OF_SET = {"OpenCL.std": "extinst.opencl.std.100", "GLSL.std.450": "extinst.glsl.std.450"}
 NO_HOME = {"HOME": "", "XDG_CONFIG_HOME": "", "XDG_DATA_HOME": "", "SPVMEND_DB": ""}
-SIBLINGS_TRIED, MISSES_KEPT, SOURCE_LINES_SHOWN = 10, 3, 60
+SIBLINGS_TRIED, MISSES_KEPT, SOURCE_LINES_SHOWN = 10, 3, 30
 UNCHANGED, STEADY = "unchanged", "Without its marker, a second rewrite changes nothing."
 
 
@@ -167,7 +167,8 @@ def describe_source(patch, text):
     mended = rewritten(patch, text.encode(), ".cl")
     if mended in (None, text.encode()):
         return [UNCHANGED if mended else "refused"]
-    lines = whole_diff(text.splitlines(), mended.decode().splitlines())
+    common = r"(?s)\A/\* mended by spvmend.*?(?=^#pragma clang diagnostic push)|^SPVMEND_BUILT_IN [^\n]*\n"
+    lines = whole_diff(text.splitlines(), re.sub(common, "", mended.decode(), flags=re.M).splitlines())
     added = [at for at, line in enumerate(lines) if line.startswith("+")][SOURCE_LINES_SHOWN:-SOURCE_LINES_SHOWN]
     if added:  # overloads for every type
         left_out = lines[added[0] : added[-1] + 1]
