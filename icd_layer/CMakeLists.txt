@@ -1,4 +1,5 @@
 add_subdirectory(hooks)
+add_subdirectory(lifter)
 add_subdirectory(preload)
 
 spvmend_add_entrance(spvmend-opencl-layer layer.c)

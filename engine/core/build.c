@@ -1,137 +1,202 @@
 #include "engine/core/build.h"
 
+#include "engine/core/build_options.h"
 #include "engine/core/dump.h"
 #include "engine/core/environment.h"
 #include "engine/core/events.h"
 
 #include <string.h>
 
-static bool has_option(const char *options, struct span option)
+static bool run_out_of_memory(struct program *program)
 {
-    /* The program's choice of language stands, whichever it is. */
-    struct span rest = option;
-    bool is_standard = span_take_prefix(&rest, "-cl-std=");
-    for_each_word (word, options, " \t\r\n")
-        if (is_standard ? span_take_prefix(&word, "-cl-std=")
-                        : word.length == option.length && memcmp(word.start, option.start, word.length) == 0)
-            return true;
+    warn_out_of_memory();
+    program->account.is_incomplete = true;
     return false;
 }
 
-static void add_quirk_options(const struct build *build, const struct quirk *quirk, enum route route,
-                              bool is_link, struct text *options)
+bool build_add_part(struct build *build, struct program *program, enum stage stage, const struct step *step)
 {
-    const char *wanted = route == ROUTE_BINARY ? NULL : quirk->values[is_link ? KEY_LINK_OPTION : KEY_OPTION];
-    for_each_word (option, wanted, " \t")
-        if (!has_option(build->given, option))
-            text_printf(options, options->length ? " %.*s" : "%.*s", SPAN_ARGS(option));
-
-    /* A driver's cache does not know about its variables, but a macro that nothing uses makes it miss. A link
-     * needs one too: its inputs come out the same with and without. */
-    for_each_word (assignment, quirk->values[KEY_VARIABLE], " \t")
-        if (publish_variable(assignment, false) && route != ROUTE_BINARY)
-            text_printf(options, options->length ? " -DSPVMEND_%.*s" : "-DSPVMEND_%.*s",
-                        SPAN_ARGS(assignment));
+    struct build_part part = {stage, step, true, .job.patch = step ? step->patch : NULL};
+    return list_push(build->parts, part) || run_out_of_memory(program);
 }
 
-static void add_prelude_switch(const struct build *build, const struct choice *choice, struct text *options)
+/* What a quirk's options and variables come to in one build. */
+struct additions {
+    struct text options;
+    struct text conflict;
+    bool is_any_set;
+};
+
+static void add_options(struct additions *additions, const char *given, const char *wanted)
 {
-    const struct patch *patch = choice->step->patch;
-    bool is_in_options = build->given && options_use(build->given, patch->prelude);
-    if (choice->use == SOURCE_MAY_USE || (choice->use == SOURCE_MAY_USE_THROUGH_OPTIONS && is_in_options)) {
-        prelude_add_switch(options, patch->name);
-        options_keep_own_names(build->given, patch->prelude, options);
-    } else if (is_in_options) {
-        warn("a build option names something that patch %s mends, but the source gave no sign of it, and is "
-             "unmended; its results may be wrong",
-             patch->name);
+    for (struct span option; (option = next_option(&wanted)).length;) {
+        additions->is_any_set = true;
+        if (options_contradict(given, option))
+            text_printf(&additions->conflict, "the program's own options rule out %.*s", SPAN_ARGS(option));
+        else if (!options_contain(given, option))
+            text_printf(&additions->options, " %.*s", SPAN_ARGS(option));
     }
 }
 
-static bool is_for(const struct choice *choice, const struct plan_list *plans)
+/* A driver's cache does not know about its variables, but a macro that nothing uses makes it miss. A link needs
+ * one too: its inputs come out the same with and without. */
+static void add_variables(struct additions *additions, const struct quirk *quirk, bool takes_options)
 {
-    list_for_each (plan, *plans)
-        if (*plan == choice->plan)
-            return true;
-    return false;
-}
-
-static bool has_part_like(const struct build *build, const struct step *step)
-{
-    list_for_each (part, build->parts)
-        if (part->step->quirk == step->quirk && part->step->patch == step->patch)
-            return true;
-    return false;
-}
-
-void build_add_program(struct build *build, const struct program *program, const struct plan_list *plans,
-                       bool is_link)
-{
-    list_for_each (choice, program->choices) {
-        const struct step *step = choice->step;
-        if (!is_for(choice, plans) || has_part_like(build, step))
-            continue;
-        struct build_part part = {.step = step, .is_on = true};
-        if (!step->patch)
-            add_quirk_options(build, step->quirk, program->route, is_link, &part.options);
-        else if (step->patch->prelude && program->route == ROUTE_SOURCE && !is_link)
-            add_prelude_switch(build, choice, &part.options);
-
-        if (part.options.failed || (part.options.length && !list_push(build->parts, part))) {
-            warn_out_of_memory();
-            text_free(&part.options);
+    for_each_word (assignment, quirk->values[KEY_VARIABLE], " \t") {
+        if (publish_variable(assignment, false)) {
+            additions->is_any_set = true;
+            if (takes_options)
+                text_printf(&additions->options, " -DSPVMEND_%.*s", SPAN_ARGS(assignment));
+        } else if (!variable_conflicts(assignment)) {
+            additions->options.failed = true;
+        } else if (!quirk->values[KEY_PATCH] && !additions->conflict.length) {
+            text_printf(&additions->conflict, "the fix is %.*s, and that variable has another value",
+                        SPAN_ARGS(assignment));
         }
     }
 }
 
+static bool has_options_of(const struct build *build, const struct quirk *quirk)
+{
+    list_for_each (part, build->parts)
+        if (part->stage == STAGE_OPTIONS && part->step->quirk == quirk)
+            return true;
+    return false;
+}
+
+static bool is_noted(const struct account *account, const struct step *step)
+{
+    list_for_each (entry, account->entries)
+        if (entry->step == step && entry->outcome != OUTCOME_NOT_NEEDED)
+            return true;
+    return false;
+}
+
+static void add_quirk(struct build *build, struct program *program, const struct choice *choice, bool is_link)
+{
+    const struct quirk *quirk = choice->step->quirk;
+    bool takes_options = is_link || program->route != ROUTE_BINARY;
+    struct additions additions = {0};
+    /* A library gets its link options when it is linked into a program. ROCm refuses them sooner. */
+    if (takes_options && !(is_link && options_contain(build->given, span_of("-create-library"))))
+        add_options(&additions, build->given, quirk->values[is_link ? KEY_LINK_OPTION : KEY_OPTION]);
+    add_variables(&additions, quirk, takes_options);
+
+    /* What a binary or a link's input lacks, no option makes up for. */
+    if (takes_options && (additions.conflict.length || additions.is_any_set) &&
+        !is_noted(&program->account, choice->step))
+        account_note(&program->account, choice->plan, choice->step,
+                     additions.conflict.length ? OUTCOME_CONFLICT : OUTCOME_SET, additions.conflict.data);
+    text_free(&additions.conflict);
+
+    if (additions.options.failed)
+        run_out_of_memory(program);
+    else if (additions.options.length && !has_options_of(build, quirk) &&
+             build_add_part(build, program, STAGE_OPTIONS, choice->step)) {
+        build->parts.items[build->parts.count - 1].options = additions.options;
+        return;
+    }
+    text_free(&additions.options);
+}
+
+void build_add_program(struct build *build, struct program *program, const struct plan_list *plans,
+                       bool is_link)
+{
+    list_for_each (choice, program->choices)
+        list_for_each (plan, *plans)
+            if (*plan == choice->plan && !choice->step->patch)
+                add_quirk(build, program, choice, is_link);
+}
+
+bool build_has(const struct build *build, enum stage stage)
+{
+    list_for_each (part, build->parts)
+        if (part->is_on && part->stage == stage)
+            return true;
+    return false;
+}
+
 const char *build_options(struct build *build)
 {
+    if (!build_has(build, STAGE_OPTIONS))
+        return build->given;
     text_truncate(&build->options, 0);
     text_add(&build->options, build->given ? build->given : "");
-    size_t own_length = build->options.length;
     list_for_each (part, build->parts)
-        for_each_word (option, part->is_on ? part->options.data : NULL, " ")
-            if (!has_option(build->options.data, option))
-                text_printf(&build->options, build->options.length ? " %.*s" : "%.*s", SPAN_ARGS(option));
+        options_merge(&build->options, part->is_on ? part->options.data : NULL);
+    if (!build->options.failed)
+        return build->options.data;
 
-    if (build->options.failed) {
-        warn_out_of_memory();
-        list_for_each (part, build->parts)
+    warn_out_of_memory();
+    list_for_each (part, build->parts) {
+        if (part->stage == STAGE_OPTIONS) {
             part->is_on = false;
+            text_add(&part->refusal, "out of memory");
+        }
     }
-    return build->options.failed || build->options.length == own_length ? build->given : build->options.data;
+    return build->given;
 }
 
-static void add_names(const struct build *build, bool are_on, struct text *quirks, struct text *patches)
+int build_with_retries(struct build *build, build_attempt *attempt, void *context)
 {
-    list_for_each (part, build->parts)
-        if (part->is_on == are_on)
-            step_add_names(part->step, quirks, patches);
-}
-
-int build_with_retries(struct build *build, int (*attempt)(void *context, const char *options), void *context)
-{
-    int status = attempt(context, build_options(build));
+    AUTO_TEXT struct text log = {0}, own_log = {0};
+    int status = attempt(context, &log);
     if (status == 0 || !build->parts.count)
         return status;
 
     list_for_each (part, build->parts)
         part->is_on = false;
-    status = attempt(context, build->given);
+    status = attempt(context, &own_log);
     if (status != 0)
-        return status; /* the program's own error, with its own log */
+        return status;
+    if (build->parts.count == 1) {
+        text_add(&build->parts.items[0].refusal, text_string(&log));
+        return 0;
+    }
 
     /* One fix that the driver refuses should not cost the others. */
-    for (size_t i = 0; build->parts.count > 1 && i < build->parts.count; i++) {
-        build->parts.items[i].is_on = true;
-        status = attempt(context, build_options(build));
-        build->parts.items[i].is_on = status == 0;
+    list_for_each (part, build->parts) {
+        part->is_on = true;
+        status = attempt(context, &part->refusal);
+        part->is_on = status == 0;
     }
-    AUTO_TEXT struct text quirks = {0}, patches = {0};
-    add_names(build, false, &quirks, &patches);
-    if (quirks.length || patches.length)
-        warn_refused(&quirks, &patches, true);
-    return status == 0 ? 0 : attempt(context, build_options(build));
+    return status == 0 ? 0 : attempt(context, &own_log);
+}
+
+static void note_refusal(const struct build_part *part, struct program *program)
+{
+    list_for_each (choice, program->choices)
+        if (choice->step->patch == part->step->patch &&
+            (part->step->patch || choice->step->quirk == part->step->quirk))
+            account_note(&program->account, choice->plan, choice->step, OUTCOME_REFUSED, part->refusal.data);
+}
+
+void build_note_parts(const struct build *build, struct program *program)
+{
+    list_for_each (part, build->parts) {
+        if (part->stage == STAGE_EARLIER) {
+            list_for_each (entry, program->account.entries)
+                if (!part->is_on && entry->outcome == OUTCOME_MENDED)
+                    account_note(&program->account, entry->plan, entry->step, OUTCOME_REFUSED,
+                                 part->refusal.data);
+        } else if (!part->is_on) {
+            note_refusal(part, program);
+        } else if (part->stage != STAGE_OPTIONS) {
+            program_note_job(program, &part->job);
+        }
+    }
+}
+
+static void add_names(const struct build *build, const struct program *program, struct text *quirks,
+                      struct text *patches)
+{
+    list_for_each (part, build->parts) {
+        if (part->is_on && part->stage == STAGE_OPTIONS)
+            step_add_names(part->step, quirks, patches);
+        list_for_each (choice, program->choices)
+            if (part->is_on && part->job.changed && choice->step->patch == part->job.patch)
+                step_add_names(choice->step, quirks, patches);
+    }
 }
 
 void build_record(struct build *build, const struct program *program, int status)
@@ -144,7 +209,7 @@ void build_record(struct build *build, const struct program *program, int status
     }
     if (!event_start(&event, "build"))
         return;
-    add_names(build, true, &quirks, &patches);
+    add_names(build, program, &quirks, &patches);
     record_add_hash(&event, "code", program->hash);
     record_add(&event, "result", status == 0 ? "built" : "failed");
     record_add(&event, "added_options", used ? span_trim(span_of(used + strlen(given))).start : "");
@@ -155,8 +220,10 @@ void build_record(struct build *build, const struct program *program, int status
 
 void build_free(struct build *build)
 {
-    list_for_each (part, build->parts)
+    list_for_each (part, build->parts) {
         text_free(&part->options);
+        text_free(&part->refusal);
+    }
     list_free(build->parts);
     text_free(&build->options);
 }

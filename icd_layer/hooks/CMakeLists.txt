@@ -1,2 +1,3 @@
-add_library(spvmend_opencl_hooks STATIC compile.c create.c describe.c queries.c records.c targets.c)
+file(GLOB hook_files CONFIGURE_DEPENDS *.c)
+add_library(spvmend_opencl_hooks STATIC ${hook_files})
 target_link_libraries(spvmend_opencl_hooks PUBLIC spvmend_engine)

@@ -1,63 +1,33 @@
-/* The hooks that create and release programs. */
+/* The hooks that create and release programs. SPIR-V and PTX are mended here. Source has to wait for the build,
+ * as only its options tell what it includes. */
 #include "engine/core/events.h"
+#include "engine/ptx/module.h"
 #include "icd_layer/hooks/records.h"
 #include "icd_layer/hooks/targets.h"
 
 #include <string.h>
 
-/* NULL if the code should pass as it is, with nothing remembered. */
-static struct record *mend(const struct targets *targets, enum route route, const void *code, size_t size)
-{
-    struct record *record = code && size && plans_need_code(&targets->plans) ? record_new() : NULL;
-    if (!record)
-        return NULL;
-    program_mend(&record->program, &targets->plans, route, code, size);
-    if (record->program.code)
-        text_add_bytes(&record->original, code, size);
-    if (record->original.failed) {
-        warn_out_of_memory();
-        program_free(&record->program);
-    }
-    return record;
-}
-
-static bool is_mended(const struct record *record)
-{
-    return record && record->program.code;
-}
-
-/* For a program that was created from the original code. */
-static cl_program keep_unmended(cl_program handle, struct record *record)
-{
-    if (handle && is_mended(record)) {
-        warn_refused(&record->program.quirks, &record->program.patches, true);
-        text_free(&record->original);
-        text_free(&record->program.quirks);
-        text_free(&record->program.patches);
-    }
-    records_created(handle, record);
-    return handle;
-}
-
-static cl_program keep_mended(cl_program handle, struct record *record)
-{
-    records_created(handle, record);
-    return handle;
-}
-
 static void join_strings(struct text *source, cl_uint count, const char **strings, const size_t *lengths)
 {
-    for (cl_uint i = 0; strings && i < count; i++) {
-        if (!strings[i]) {
-            text_free(source);
-            return;
-        }
-        text_add_bytes(source, strings[i], lengths && lengths[i] ? lengths[i] : strlen(strings[i]));
+    for (cl_uint i = 0; i < count; i++) {
+        size_t length = lengths && lengths[i] ? lengths[i] : strlen(strings[i]);
+        /* A length that counts the string's NUL must not cut off the strings after it. */
+        while (i + 1 < count && length && !strings[i][length - 1])
+            length--;
+        text_add_bytes(source, strings[i], length);
     }
-    if (source->failed) {
-        warn_out_of_memory();
-        text_free(source);
-    }
+}
+
+static struct record *keep_source(const cl_icd_dispatch *cl, cl_context context, const struct text *source)
+{
+    const unsigned char *code = (const unsigned char *)text_string(source);
+    struct origin origin = {ORIGIN_SOURCE, context, .count = 1, .codes = &code, .sizes = &source->length};
+    struct record *record = record_new(cl, origin);
+    if (!record || (!source->failed && origin_keep(&record->origin)))
+        return record;
+    warn_out_of_memory();
+    record_close(record);
+    return NULL;
 }
 
 cl_program hook_clCreateProgramWithSource(const struct opencl_entrance *entrance, cl_context context,
@@ -67,40 +37,123 @@ cl_program hook_clCreateProgramWithSource(const struct opencl_entrance *entrance
     const cl_icd_dispatch *cl = &entrance->next;
     AUTO_TARGETS struct targets targets = {0};
     AUTO_TEXT struct text source = {0};
-    targets_of_context(&targets, cl, context);
-    if (plans_need_code(&targets.plans))
+    AUTO_RECORD struct record *record = NULL;
+    cl_program handle = cl->clCreateProgramWithSource(context, count, strings, lengths, errcode_ret);
+    if (handle)
+        targets_of_context(&targets, cl, context);
+    if (plans_need_code(&targets.plans)) {
         join_strings(&source, count, strings, lengths);
-
-    struct record *record = mend(&targets, ROUTE_SOURCE, source.data, source.length);
-    if (is_mended(record)) {
-        const char *mended = record->program.code;
-        cl_program handle =
-            cl->clCreateProgramWithSource(context, 1, &mended, &record->program.size, errcode_ret);
-        if (handle)
-            return keep_mended(handle, record);
+        record = keep_source(cl, context, &source);
     }
-    return keep_unmended(cl->clCreateProgramWithSource(context, count, strings, lengths, errcode_ret),
-                         record);
+    records_created(handle, record);
+    return handle;
 }
 
-typedef cl_program (*create_with_il)(cl_context context, const void *il, size_t length, cl_int *errcode_ret);
-
-static cl_program create_from_il(create_with_il create, const struct targets *targets, cl_context context,
-                                 const void *il, size_t length, cl_int *errcode_ret)
+/* A binary is the driver's own format, or SPIR-V on Intel's drivers, or PTX on NVIDIA's. */
+static enum route route_of(const struct origin *origin, cl_uint index)
 {
-    struct record *record = mend(targets, ROUTE_SPIRV, il, length);
-    cl_program handle =
-        is_mended(record) ? create(context, record->program.code, record->program.size, errcode_ret) : NULL;
-    return handle ? keep_mended(handle, record)
-                  : keep_unmended(create(context, il, length, errcode_ret), record);
+    const unsigned char *code = origin->codes[index];
+    size_t size = origin->sizes[index];
+    return origin->kind == ORIGIN_IL || spv_has_magic(code, size) ? ROUTE_SPIRV
+           : ptx_is_text(code, size)                              ? ROUTE_PTX
+                                                                  : ROUTE_BINARY;
+}
+
+static bool has_code(const struct origin *origin)
+{
+    for (cl_uint i = 0; origin->codes && origin->sizes && i < origin->count; i++)
+        if (!origin->codes[i] || !origin->sizes[i])
+            return false;
+    return origin->codes && origin->sizes && origin->count;
+}
+
+/* Fills `mended`, whose codes are then `programs`'. Returns whether any has changed. */
+static bool mend_each(struct record *record, struct program *programs, struct origin *mended, size_t *sizes,
+                      const struct targets *targets)
+{
+    const struct origin *given = &record->origin;
+    bool is_changed = false;
+    for (cl_uint i = 0; i < given->count; i++) {
+        AUTO_TARGETS struct targets own = {0};
+        if (given->devices)
+            targets_of_devices(&own, record->cl, &given->devices[i], 1);
+        struct program *program = &programs[i];
+        program_mend(program, own.plans.count ? &own.plans : &targets->plans, route_of(given, i),
+                     given->codes[i], given->sizes[i]);
+        mended->codes[i] = program->code ? program->code : given->codes[i];
+        sizes[i] = program->code ? program->size : given->sizes[i];
+        is_changed |= program->code != NULL;
+        if (i == 0)
+            record->given = (struct program){.route = program->route, .hash = program->hash};
+        record->given.is_override |= program->is_override;
+        program_inherit(&record->given, program);
+    }
+    return is_changed;
+}
+
+/* NULL if there is nothing to mend, or the driver will not have it. */
+static cl_program create_mended(struct record *record, const struct targets *targets, cl_int *binary_status)
+{
+    AUTO_ARENA struct arena arena = {0};
+    cl_uint count = record->origin.count;
+    struct origin mended = record->origin;
+    struct program *programs = arena_new(&arena, struct program, count);
+    size_t *sizes = arena_new(&arena, size_t, count);
+    mended.codes = arena_new(&arena, const unsigned char *, count);
+    mended.sizes = sizes;
+
+    cl_program handle = NULL;
+    bool is_changed = !arena.failed && mend_each(record, programs, &mended, sizes, targets);
+    if (arena.failed || (is_changed && !origin_keep(&record->origin))) {
+        warn_out_of_memory();
+        record->given.account.is_incomplete = true;
+        account_take_back(&record->given.account, OUTCOME_UNFINISHED, "out of memory");
+    } else if (is_changed) {
+        cl_int status = CL_SUCCESS;
+        handle = origin_create(record->cl, &mended, binary_status, &status);
+        if (!handle)
+            account_take_back(&record->given.account, OUTCOME_REFUSED,
+                              arena_printf(&arena, "error %d when the program was created", status));
+    }
+    for (cl_uint i = 0; programs && i < count; i++)
+        program_free(&programs[i]);
+    return handle;
+}
+
+static cl_program create_from(const cl_icd_dispatch *cl, const struct targets *targets,
+                              const struct origin *given, cl_int *binary_status, cl_int *errcode_ret)
+{
+    AUTO_RECORD struct record *record =
+        has_code(given) && plans_need_code(&targets->plans) ? record_new(cl, *given) : NULL;
+    cl_program handle = record ? create_mended(record, targets, binary_status) : NULL;
+    if (record) {
+        record->is_handle_mended = record->product.is_changed = handle && !record->given.is_override;
+        if (!record->is_handle_mended)
+            origin_free(&record->origin);
+    }
+    if (!handle)
+        handle = origin_create(cl, given, binary_status, errcode_ret);
+    else if (errcode_ret)
+        *errcode_ret = CL_SUCCESS;
+    records_created(handle, record);
+    return handle;
+}
+
+static cl_program create_from_il(const cl_icd_dispatch *cl, create_with_il create, const struct targets *targets,
+                                 cl_context context, const void *il, size_t length, cl_int *errcode_ret)
+{
+    const unsigned char *code = il;
+    struct origin given = {ORIGIN_IL, context, create, .count = 1, .codes = &code, .sizes = &length};
+    return create_from(cl, targets, &given, NULL, errcode_ret);
 }
 
 cl_program hook_clCreateProgramWithIL(const struct opencl_entrance *entrance, cl_context context,
                                       const void *il, size_t length, cl_int *errcode_ret)
 {
+    const cl_icd_dispatch *cl = &entrance->next;
     AUTO_TARGETS struct targets targets = {0};
-    targets_of_context(&targets, &entrance->next, context);
-    return create_from_il(entrance->next.clCreateProgramWithIL, &targets, context, il, length, errcode_ret);
+    targets_of_context(&targets, cl, context);
+    return create_from_il(cl, cl->clCreateProgramWithIL, &targets, context, il, length, errcode_ret);
 }
 
 /* Each platform has its own function, so the context says which one the program means. */
@@ -112,80 +165,60 @@ cl_program hook_clCreateProgramWithILKHR(const struct opencl_entrance *entrance,
     AUTO_TARGETS struct targets targets = {0};
     targets_of_context(&targets, cl, context);
 
-    cl_platform_id platform = NULL;
-    if (targets.device_count)
-        cl->clGetDeviceInfo(targets.devices[0], CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
-    void *create = platform ? cl->clGetExtensionFunctionAddressForPlatform(platform, NAME) : NULL;
+    void *create = targets.device_count ? function_of_device(cl, targets.devices[0], NAME) : NULL;
     if (!create)
         create = cl->clGetExtensionFunctionAddress(NAME);
     if (create)
-        return create_from_il((create_with_il)create, &targets, context, il, length, errcode_ret);
+        return create_from_il(cl, (create_with_il)create, &targets, context, il, length, errcode_ret);
     if (errcode_ret)
         *errcode_ret = targets.storage.failed ? CL_OUT_OF_HOST_MEMORY : CL_INVALID_CONTEXT;
     return NULL;
 }
 
-/* A binary is the driver's own format, or on Intel's drivers SPIR-V. There is one for each device. */
 cl_program hook_clCreateProgramWithBinary(const struct opencl_entrance *entrance, cl_context context,
                                           cl_uint num_devices, const cl_device_id *device_list,
                                           const size_t *lengths, const unsigned char **binaries,
                                           cl_int *binary_status, cl_int *errcode_ret)
 {
-    const cl_icd_dispatch *cl = &entrance->next;
     AUTO_TARGETS struct targets targets = {0};
-    targets_of_devices(&targets, cl, device_list, num_devices);
-
-    AUTO_ARENA struct arena arena = {0};
-    size_t count = lengths && binaries && plans_need_code(&targets.plans) ? num_devices : 0;
-    struct record **records = count ? arena_new(&arena, struct record *, count) : NULL;
-    const unsigned char **codes = count ? arena_new(&arena, const unsigned char *, count) : NULL;
-    size_t *sizes = count ? arena_new(&arena, size_t, count) : NULL;
-    if (arena.failed)
-        warn_out_of_memory();
-
-    struct record *kept = NULL;
-    for (size_t i = 0; records && codes && sizes && i < count; i++) {
-        enum route route = spv_has_magic(binaries[i], lengths[i]) ? ROUTE_SPIRV : ROUTE_BINARY;
-        records[i] = mend(&targets, route, binaries[i], lengths[i]);
-        codes[i] = is_mended(records[i]) ? records[i]->program.code : binaries[i];
-        sizes[i] = is_mended(records[i]) ? records[i]->program.size : lengths[i];
-        kept = is_mended(kept) ? kept : records[i];
-    }
-
-    cl_program handle = NULL;
-    if (is_mended(kept))
-        handle = cl->clCreateProgramWithBinary(context, num_devices, device_list, sizes, codes, binary_status,
-                                               errcode_ret);
-    for (size_t i = 0; records && i < count; i++)
-        if (records[i] != kept)
-            record_free(records[i]);
-    if (handle)
-        return keep_mended(handle, kept);
-    return keep_unmended(cl->clCreateProgramWithBinary(context, num_devices, device_list, lengths, binaries,
-                                                       binary_status, errcode_ret),
-                         kept);
+    targets_of_devices(&targets, &entrance->next, device_list, num_devices);
+    struct origin given = {ORIGIN_BINARIES, context, NULL, num_devices, binaries, lengths,
+                           .devices = device_list};
+    return create_from(&entrance->next, &targets, &given, binary_status, errcode_ret);
 }
 
 cl_program hook_clCreateProgramWithBuiltInKernels(const struct opencl_entrance *entrance, cl_context context,
                                                   cl_uint num_devices, const cl_device_id *device_list,
                                                   const char *kernel_names, cl_int *errcode_ret)
 {
-    return keep_unmended(entrance->next.clCreateProgramWithBuiltInKernels(context, num_devices, device_list,
-                                                                          kernel_names, errcode_ret),
-                         NULL);
+    cl_program handle = entrance->next.clCreateProgramWithBuiltInKernels(context, num_devices, device_list,
+                                                                         kernel_names, errcode_ret);
+    records_created(handle, NULL);
+    return handle;
+}
+
+cl_int hook_clSetProgramSpecializationConstant(const struct opencl_entrance *entrance, cl_program program,
+                                               cl_uint spec_id, size_t spec_size, const void *spec_value)
+{
+    cl_int status = entrance->next.clSetProgramSpecializationConstant(program, spec_id, spec_size, spec_value);
+    AUTO_RECORD struct record *record = status == CL_SUCCESS ? record_open(program) : NULL;
+    if (record && record->is_handle_mended &&
+        !origin_keep_constant(&record->origin, spec_id, spec_value, spec_size))
+        return CL_OUT_OF_HOST_MEMORY;
+    return status;
 }
 
 cl_int hook_clRetainProgram(const struct opencl_entrance *entrance, cl_program program)
 {
     cl_int status = entrance->next.clRetainProgram(program);
     if (status == CL_SUCCESS)
-        records_retain(program);
+        records_count_owner(program, true);
     return status;
 }
 
 cl_int hook_clReleaseProgram(const struct opencl_entrance *entrance, cl_program program)
 {
     /* First, because afterwards another thread's new program may have this address. */
-    records_release(program);
+    records_count_owner(program, false);
     return entrance->next.clReleaseProgram(program);
 }

@@ -76,7 +76,7 @@ bool opencl_describe(const cl_icd_dispatch *cl, cl_device_id id, struct device *
         return false;
     *device = (struct device){.api = API_OPENCL, .vendor_id = device_number(cl, id, CL_DEVICE_VENDOR_ID)};
     cl->clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof(device->platform) - 1, device->platform, NULL);
-    snprintf(device->driver, sizeof(device->driver), "%s", driver_of_opencl_platform(device->platform));
+    cl->clGetPlatformInfo(platform, CL_PLATFORM_ICD_SUFFIX_KHR, sizeof(device->icd_suffix) - 1, device->icd_suffix, NULL);
 
     AUTO_TEXT struct text text = {0};
     snprintf(device->name, sizeof(device->name), "%s", device_string(cl, id, CL_DEVICE_NAME, &text));
@@ -87,14 +87,10 @@ bool opencl_describe(const cl_icd_dispatch *cl, cl_device_id id, struct device *
         *suffix = '\0';
     device->version = version_find(device->version_text);
 
-    if (strcmp(device->driver, "intel-gpu") == 0)
-        device->device_id = device_number(cl, id, DEVICE_ID_INTEL);
-    else if (strcmp(device->driver, "rocm") == 0)
-        device->device_id = device_number(cl, id, DEVICE_PCIE_ID_AMD);
     device->features = features_of_extensions(device_string(cl, id, CL_DEVICE_EXTENSIONS, &text));
     device->features |= core_features(cl, id, &text);
-    /* NVIDIA denies having them, but programs can call them. */
-    if (strcmp(device->driver, "nvidia") == 0 && version_in_range(&device->version, ">=580"))
-        device->features |= SPV_FEATURE_WORK_GROUP_FUNCTIONS;
+    device->device_id = device_number(cl, id, DEVICE_ID_INTEL);
+    if (!device->device_id)
+        device->device_id = device_number(cl, id, DEVICE_PCIE_ID_AMD);
     return !text.failed;
 }

@@ -60,6 +60,25 @@ typedef void(CL_CALLBACK *build_callback)(cl_program program, void *user_data);
       (cl_program program, cl_device_id device, cl_program_build_info param_name, size_t param_value_size, \
        void *param_value, size_t *param_value_size_ret), \
       (program, device, param_name, param_value_size, param_value, param_value_size_ret)) \
+    X(cl_int, clSetProgramSpecializationConstant, \
+      (cl_program program, cl_uint spec_id, size_t spec_size, const void *spec_value), \
+      (program, spec_id, spec_size, spec_value)) \
+    X(cl_kernel, clCreateKernel, (cl_program program, const char *kernel_name, cl_int *errcode_ret), \
+      (program, kernel_name, errcode_ret)) \
+    X(cl_int, clCreateKernelsInProgram, \
+      (cl_program program, cl_uint num_kernels, cl_kernel *kernels, cl_uint *num_kernels_ret), \
+      (program, num_kernels, kernels, num_kernels_ret)) \
+    X(cl_kernel, clCloneKernel, (cl_kernel source_kernel, cl_int *errcode_ret), (source_kernel, errcode_ret)) \
+    X(cl_int, clRetainKernel, (cl_kernel kernel), (kernel)) \
+    X(cl_int, clReleaseKernel, (cl_kernel kernel), (kernel)) \
+    X(cl_int, clGetKernelInfo, \
+      (cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size, void *param_value, \
+       size_t *param_value_size_ret), \
+      (kernel, param_name, param_value_size, param_value, param_value_size_ret)) \
+    X(cl_int, clGetKernelArgInfo, \
+      (cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name, size_t param_value_size, \
+       void *param_value, size_t *param_value_size_ret), \
+      (kernel, arg_indx, param_name, param_value_size, param_value, param_value_size_ret)) \
     X(cl_int, clGetDeviceInfo, \
       (cl_device_id device, cl_device_info param_name, size_t param_value_size, void *param_value, \
        size_t *param_value_size_ret), \

@@ -1,7 +1,8 @@
 /* The hooks that answer questions: a program reads back what it gave, and not what the driver got. */
 #include "engine/core/chipstar.h"
+#include "icd_layer/hooks/binaries.h"
 #include "icd_layer/hooks/describe.h"
-#include "icd_layer/hooks/records.h"
+#include "icd_layer/hooks/original.h"
 #include "icd_layer/hooks/targets.h"
 
 #include <inttypes.h>
@@ -19,46 +20,94 @@ cl_int opencl_answer(const void *answer, size_t answer_size, size_t size, void *
     return CL_SUCCESS;
 }
 
-static cl_int answer_text(const struct text *text, size_t size, void *value, size_t *size_ret)
+static cl_int answer_string(const char *string, size_t size, void *value, size_t *size_ret)
 {
-    return text->failed ? CL_OUT_OF_HOST_MEMORY
-                        : opencl_answer(text_string(text), text->length + 1, size, value, size_ret);
+    return opencl_answer(string, strlen(string) + 1, size, value, size_ret);
+}
+
+/* What knows the devices, the state and the log of the build as the program asked for it. */
+static cl_program described_by(const struct record *record)
+{
+    return record->product.base ? record->product.base : record_executable(record);
+}
+
+static cl_uint count_references(const cl_icd_dispatch *cl, cl_program program)
+{
+    cl_uint count = 0;
+    cl->clGetProgramInfo(program, CL_PROGRAM_REFERENCE_COUNT, sizeof(count), &count, NULL);
+    return count;
+}
+
+/* Some drivers count a program's kernels among its references, and those are on the shadow. */
+static cl_uint references_without_ours(const struct record *record)
+{
+    cl_uint count = count_references(record->cl, record->handle) - (cl_uint)record_pins(record);
+    return record->product.shadow ? count + count_references(record->cl, record->product.shadow) - 1 : count;
+}
+
+/* Where the driver has nothing to give, as for SPIR-V that came as a binary, neither have we. */
+static bool has_mended_il(const struct record *record)
+{
+    size_t size = 0;
+    return record->is_handle_mended &&
+           record->cl->clGetProgramInfo(record->handle, CL_PROGRAM_IL, 0, NULL, &size) == CL_SUCCESS && size > 1;
 }
 
 cl_int hook_clGetProgramInfo(const struct opencl_entrance *entrance, cl_program program,
                              cl_program_info param_name, size_t param_value_size, void *param_value,
                              size_t *param_value_size_ret)
 {
-    const cl_icd_dispatch *cl = &entrance->next;
-    bool wants_source = param_name == CL_PROGRAM_SOURCE;
-    struct record *record = wants_source || param_name == CL_PROGRAM_IL ? records_retain(program) : NULL;
+    AUTO_RECORD struct record *record = record_open(program);
+    switch (record ? param_name : CL_PROGRAM_SOURCE) {
+    case CL_PROGRAM_SOURCE:
+    case CL_PROGRAM_CONTEXT:
+        break;
+    case CL_PROGRAM_IL:
+        if (!has_mended_il(record))
+            break;
+        return opencl_answer(record->origin.codes[0], record->origin.sizes[0], param_value_size, param_value,
+                             param_value_size_ret);
+    case CL_PROGRAM_REFERENCE_COUNT:
+        return opencl_answer(&(cl_uint){references_without_ours(record)}, sizeof(cl_uint), param_value_size,
+                             param_value, param_value_size_ret);
+    case CL_PROGRAM_BINARY_SIZES:
+    case CL_PROGRAM_BINARIES:
+        return answer_binaries(record, param_name, param_value_size, param_value, param_value_size_ret);
+    default:
+        program = described_by(record);
+        break;
+    }
+    return entrance->next.clGetProgramInfo(program, param_name, param_value_size, param_value,
+                                           param_value_size_ret);
+}
 
-    /* Where the driver has nothing to give, as for SPIR-V that came as a binary, neither have we. */
-    size_t drivers_size = 0;
-    cl_int status;
-    if (record && record->original.length && wants_source == (record->program.route == ROUTE_SOURCE) &&
-        cl->clGetProgramInfo(program, param_name, 0, NULL, &drivers_size) == CL_SUCCESS && drivers_size > 1)
-        status = opencl_answer(record->original.data, record->original.length + wants_source,
-                               param_value_size, param_value, param_value_size_ret);
-    else
-        status =
-            cl->clGetProgramInfo(program, param_name, param_value_size, param_value, param_value_size_ret);
-    if (record)
-        record_release(record);
-    return status;
+/* A log about the mended text would have its file, lines and functions. An empty one needs no second build. */
+static cl_program holder_of_log(struct record *record, cl_device_id device)
+{
+    AUTO_TEXT struct text log = {0};
+    cl_program program = described_by(record);
+    if (record->product.hides_log)
+        add_build_log(&log, record->cl, program, &device, 1);
+    bool says_something = log.length > strspn(text_string(&log), " \t\r\n");
+    return says_something && record_original(record) ? record_original(record) : program;
 }
 
 cl_int hook_clGetProgramBuildInfo(const struct opencl_entrance *entrance, cl_program program,
                                   cl_device_id device, cl_program_build_info param_name,
                                   size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
-    AUTO_TEXT struct text options = {0};
-    struct record *record = param_name == CL_PROGRAM_BUILD_OPTIONS ? records_retain(program) : NULL;
-    bool is_known = record && record_get_options(record, device, &options);
+    AUTO_RECORD struct record *record = record_open(program);
+    const struct past_call *call = record ? history_find(&record->history, device) : NULL;
+    const char *failure = call ? record->product.failure.data : NULL;
+    if (call && param_name == CL_PROGRAM_BUILD_OPTIONS)
+        return answer_string(call->options, param_value_size, param_value, param_value_size_ret);
+    if (failure && param_name == CL_PROGRAM_BUILD_LOG)
+        return answer_string(failure, param_value_size, param_value, param_value_size_ret);
+    if (failure && param_name == CL_PROGRAM_BUILD_STATUS)
+        return opencl_answer(&(cl_build_status){CL_BUILD_ERROR}, sizeof(cl_build_status), param_value_size,
+                             param_value, param_value_size_ret);
     if (record)
-        record_release(record);
-    if (is_known)
-        return answer_text(&options, param_value_size, param_value, param_value_size_ret);
+        program = param_name == CL_PROGRAM_BUILD_LOG ? holder_of_log(record, device) : described_by(record);
     return entrance->next.clGetProgramBuildInfo(program, device, param_name, param_value_size, param_value,
                                                 param_value_size_ret);
 }
@@ -82,26 +131,9 @@ cl_int hook_clGetDeviceInfo(const struct opencl_entrance *entrance, cl_device_id
     char version[sizeof(plan->device.version_text) + 32];
     snprintf(version, sizeof(version), "%s" DRIVER_VERSION_SUFFIX "%016" PRIx64, plan->device.version_text,
              plan->hash);
-    return opencl_answer(version, strlen(version) + 1, param_value_size, param_value, param_value_size_ret);
-}
-
-static void *wrap_extension(const struct opencl_entrance *entrance, const char *name, void *function)
-{
-    return function && name && strcmp(name, "clCreateProgramWithILKHR") == 0
-               ? (void *)entrance->create_with_il_khr
-               : function;
-}
-
-void *hook_clGetExtensionFunctionAddress(const struct opencl_entrance *entrance, const char *func_name)
-{
-    if (func_name && strcmp(func_name, LAYER_PRESENCE_FUNCTION) == 0)
-        return (void *)entrance->create_with_il_khr;
-    return wrap_extension(entrance, func_name, entrance->next.clGetExtensionFunctionAddress(func_name));
-}
-
-void *hook_clGetExtensionFunctionAddressForPlatform(const struct opencl_entrance *entrance,
-                                                    cl_platform_id platform, const char *func_name)
-{
-    return wrap_extension(entrance, func_name,
-                          entrance->next.clGetExtensionFunctionAddressForPlatform(platform, func_name));
+    /* A buffer of a fixed size that held the bare version must still do. */
+    if (param_value && param_value_size <= strlen(version))
+        return entrance->next.clGetDeviceInfo(device, param_name, param_value_size, param_value,
+                                              param_value_size_ret);
+    return answer_string(version, param_value_size, param_value, param_value_size_ret);
 }

@@ -1,175 +1,289 @@
-/* A released program lives on in its kernels, which can still be asked for it, and no call tells us when it
- * is really gone. So the records of the latest released programs linger, within fixed limits. */
 #include "icd_layer/hooks/records.h"
 
 #include "engine/core/events.h"
 #include "engine/core/process.h"
 
-#include <string.h>
+#include <stdatomic.h>
 
 enum {
-    BUCKETS = 4096,
-    LINGERING_COUNT = 256,
-    LINGERING_BYTES = 16 * 1024 * 1024,
+    BUCKETS = 4096
 };
 
-static struct record *buckets[BUCKETS];
-static struct {
-    struct record *oldest, *newest;
-    size_t count, bytes;
-} released;
+/* A record is found by its handle and by each of its shadows, to which the key holds a reference. */
+struct record_key {
+    cl_program program;
+    struct record *record;
+    struct record_key *next_in_bucket, *next_of_record;
+};
 
-struct record *record_new(void)
-{
-    struct record *record = calloc(1, sizeof(*record));
-    if (!record)
-        warn_out_of_memory();
-    return record;
-}
+static struct record_key *buckets[BUCKETS];
+static _Atomic size_t key_count;
 
-void record_free(struct record *record)
+/* The link that points to the program's key, or that would. */
+static struct record_key **find(cl_program program)
 {
-    if (!record)
-        return;
-    list_for_each (given, record->options)
-        free(given->options);
-    list_free(record->options);
-    program_free(&record->program);
-    text_free(&record->original);
-    free(record);
-}
-
-/* The link that points to the handle's record, or that would. */
-static struct record **find(cl_program handle)
-{
-    uintptr_t address = (uintptr_t)handle;
-    struct record **link = &buckets[hash_bytes(0, &address, sizeof(address)) % BUCKETS];
-    while (*link && (*link)->handle != handle)
+    uintptr_t address = (uintptr_t)program;
+    struct record_key **link = &buckets[hash_bytes(0, &address, sizeof(address)) % BUCKETS];
+    while (*link && (*link)->program != program)
         link = &(*link)->next_in_bucket;
     return link;
 }
 
-static void stop_lingering(struct record *record)
+static void unlist(struct record_key *key)
 {
-    *(record->older ? &record->older->newer : &released.oldest) = record->newer;
-    *(record->newer ? &record->newer->older : &released.newest) = record->older;
-    record->older = record->newer = NULL;
-    released.count--;
-    released.bytes -= record->original.length;
-}
-
-static void forget(cl_program handle)
-{
-    struct record **link = find(handle), *record = *link;
-    if (!record)
-        return;
-    *link = record->next_in_bucket;
-    record->handle = NULL;
-    /* A build's callback may release its program while that build still holds the record. */
-    if (!record->references) {
-        stop_lingering(record);
-        record_free(record);
+    struct record_key **link = find(key->program);
+    if (*link == key) {
+        *link = key->next_in_bucket;
+        key_count--;
     }
 }
 
-static void start_lingering(struct record *record)
+static void change_count(struct record *record, size_t *count, bool is_gained)
 {
-    record->older = released.newest;
-    *(record->older ? &record->older->newer : &released.oldest) = record;
-    released.newest = record;
-    released.count++;
-    released.bytes += record->original.length;
-    while (released.count > LINGERING_COUNT || released.bytes > LINGERING_BYTES)
-        forget(released.oldest->handle);
+    /* A retain may have gone past us. */
+    if (is_gained || *count) {
+        *count = is_gained ? *count + 1 : *count - 1;
+        record->references = is_gained ? record->references + 1 : record->references - 1;
+    }
+}
+
+static void destroy(struct record *record);
+
+/* Every function that lowers `references` ends with this in place of process_unlock. */
+static void unlock_and_collect(struct record *record)
+{
+    bool is_dead = record && !record->references;
+    for (struct record_key *key = is_dead ? record->keys : NULL; key; key = key->next_of_record)
+        unlist(key);
+    process_unlock();
+    if (is_dead)
+        destroy(record);
+}
+
+static void count_pin(cl_program handle, bool is_gained)
+{
+    process_lock();
+    struct record *record = *find(handle) ? (*find(handle))->record : NULL;
+    if (record)
+        change_count(record, &record->pins, is_gained);
+    unlock_and_collect(record);
+}
+
+void product_free(struct product *product, const struct record *record)
+{
+    const cl_program programs[] = {product->shadow, product->base, product->original};
+    for (size_t i = 0; i < COUNT_OF(programs); i++)
+        if (programs[i] && programs[i] != record->handle)
+            record->cl->clReleaseProgram(programs[i]);
+    program_free(&product->program);
+    text_free(&product->failure);
+    *product = (struct product){0};
+}
+
+static void free_keys(const struct record *record, struct record_key *keys)
+{
+    for (struct record_key *key = keys, *next; key; key = next) {
+        next = key->next_of_record;
+        if (key->program != record->handle)
+            record->cl->clReleaseProgram(key->program);
+        free(key);
+    }
+}
+
+static void destroy(struct record *record)
+{
+    record->product.shadow = NULL;
+    product_free(&record->product, record);
+    free_keys(record, record->keys);
+    if (record->is_pinned_by_shadow)
+        record->cl->clReleaseProgram(record->handle);
+    list_for_each (input, record->inputs) {
+        count_pin(*input, false);
+        record->cl->clReleaseProgram(*input);
+    }
+    list_free(record->inputs);
+    arena_free(&record->history.arena);
+    program_free(&record->given);
+    origin_free(&record->origin);
+    pthread_mutex_destroy(&record->lock);
+    free(record);
+}
+
+struct record *record_new(const cl_icd_dispatch *cl, struct origin origin)
+{
+    struct record *record = malloc(sizeof(*record));
+    struct record_key *key = calloc(1, sizeof(*key));
+    if (!record || !key) {
+        warn_out_of_memory();
+        free(record);
+        free(key);
+        return NULL;
+    }
+    *record = (struct record){.cl = cl, .origin = origin, .keys = key, .references = 1};
+    key->record = record;
+    /* A driver may call the program back, and the program then ask about this very build. */
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&record->lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
+    pthread_mutex_lock(&record->lock);
+    return record;
+}
+
+/* An older key with this address is of a program whose release went past us. `key` may be NULL. */
+static void take_address(cl_program program, struct record_key *key)
+{
+    process_lock();
+    struct record_key *stale = *find(program);
+    struct record *gone = stale ? stale->record : NULL;
+    if (gone) {
+        unlist(stale);
+        gone->references -= gone->owners + gone->kernels;
+        gone->owners = gone->kernels = 0;
+    }
+    if (key) {
+        key->program = program;
+        *find(program) = key;
+        key_count++;
+    }
+    unlock_and_collect(gone);
 }
 
 void records_created(cl_program handle, struct record *record)
 {
-    if (!handle) {
-        record_free(record);
-        return;
-    }
-    process_lock();
-    forget(handle);
-    if (record) {
-        /* The driver has its own copy now. */
-        free(record->program.code);
-        record->program.code = NULL;
+    if (handle && record) {
         record->handle = handle;
-        record->references = 1;
-        *find(handle) = record;
+        change_count(record, &record->owners, true);
     }
-    process_unlock();
+    if (handle)
+        take_address(handle, record ? record->keys : NULL);
 }
 
-struct record *records_retain(cl_program handle)
+struct record *record_open(cl_program handle)
 {
     process_lock();
-    struct record *record = *find(handle);
-    if (record && record->references++ == 0)
-        stop_lingering(record);
+    struct record *record = *find(handle) ? (*find(handle))->record : NULL;
+    if (record)
+        record->references++;
     process_unlock();
+    if (record)
+        pthread_mutex_lock(&record->lock);
     return record;
 }
 
-static void drop_reference(struct record *record)
+static cl_program program_of(const cl_icd_dispatch *cl, cl_kernel kernel)
 {
-    if (!record || !record->references || --record->references)
+    cl_program program = NULL;
+    if (kernel && key_count)
+        cl->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL);
+    return program;
+}
+
+struct record *record_open_for_kernel(const cl_icd_dispatch *cl, cl_kernel kernel)
+{
+    cl_program program = program_of(cl, kernel);
+    return program ? record_open(program) : NULL;
+}
+
+void record_close(struct record *record)
+{
+    if (!record)
         return;
-    if (record->handle)
-        start_lingering(record);
-    else
-        record_free(record);
+    pthread_mutex_unlock(&record->lock);
+    process_lock();
+    record->references--;
+    unlock_and_collect(record);
 }
 
-void record_release(struct record *record)
+void record_close_at(struct record **record)
+{
+    record_close(*record);
+}
+
+void record_unlock(struct record *record)
+{
+    pthread_mutex_unlock(&record->lock);
+}
+
+void record_lock(struct record *record)
+{
+    pthread_mutex_lock(&record->lock);
+}
+
+static void count_reference(cl_program program, bool is_kernel, bool is_gained)
+{
+    if (!program)
+        return;
+    process_lock();
+    struct record *record = *find(program) ? (*find(program))->record : NULL;
+    if (record)
+        change_count(record, is_kernel ? &record->kernels : &record->owners, is_gained);
+    unlock_and_collect(record);
+}
+
+void records_count_owner(cl_program handle, bool is_gained)
+{
+    count_reference(handle, false, is_gained);
+}
+
+void records_count_kernel(const cl_icd_dispatch *cl, cl_kernel kernel, bool is_gained)
+{
+    count_reference(program_of(cl, kernel), true, is_gained);
+}
+
+bool record_has_kernels(const struct record *record)
 {
     process_lock();
-    drop_reference(record);
+    bool has_kernels = record->kernels;
     process_unlock();
+    return has_kernels;
 }
 
-void records_release(cl_program handle)
+size_t record_pins(const struct record *record)
 {
     process_lock();
-    drop_reference(*find(handle));
+    size_t pins = record->pins + record->is_pinned_by_shadow;
     process_unlock();
+    return pins;
 }
 
-static struct given_options *options_for(struct record *record, cl_device_id device)
+bool record_keep_input(struct record *record, cl_program input)
 {
-    list_for_each (given, record->options)
-        if (given->device == device)
-            return given;
-    return NULL;
+    if (!list_push(record->inputs, input))
+        return false;
+    record->cl->clRetainProgram(input);
+    count_pin(input, true);
+    return true;
 }
 
-void record_set_options(struct record *record, const cl_device_id *devices, size_t count, const char *options)
+bool record_set_product(struct record *record, const struct product *product)
 {
-    bool has_memory = true;
+    struct record_key *key = product->shadow ? calloc(1, sizeof(*key)) : NULL;
+    if (product->shadow && !key)
+        return false;
+
+    /* The first key is the handle's. An earlier shadow stays only while there may be kernels of it. */
     process_lock();
-    for (size_t i = 0; i < count && has_memory; i++) {
-        has_memory = options_for(record, devices[i]) ||
-                     list_push(record->options, (struct given_options){devices[i], NULL});
-        struct given_options *given = options_for(record, devices[i]);
-        if (given) {
-            free(given->options);
-            given->options = strdup(options ? options : "");
-            has_memory = given->options;
-        }
-    }
+    struct record_key *earlier = record->kernels ? NULL : record->keys->next_of_record;
+    for (struct record_key *each = earlier; each; each = each->next_of_record)
+        unlist(each);
+    if (earlier)
+        record->keys->next_of_record = NULL;
     process_unlock();
-    if (!has_memory)
-        warn("out of memory: the program may read back build options that it did not give");
-}
+    free_keys(record, earlier);
+    record->product.shadow = NULL;
+    product_free(&record->product, record);
+    record->product = *product;
+    if (!key)
+        return true;
 
-bool record_get_options(struct record *record, cl_device_id device, struct text *options)
-{
-    process_lock();
-    const struct given_options *given = options_for(record, device);
-    bool is_known = given && given->options;
-    if (is_known)
-        text_add(options, given->options);
-    process_unlock();
-    return is_known;
+    *key = (struct record_key){.record = record, .next_of_record = record->keys->next_of_record};
+    record->keys->next_of_record = key;
+    take_address(product->shadow, key);
+    /* The shadow's kernels give the handle as their program, and the driver does not know that. */
+    if (!record->is_pinned_by_shadow)
+        record->cl->clRetainProgram(record->handle);
+    record->is_pinned_by_shadow = true;
+    return true;
 }

@@ -1,38 +1,84 @@
-/* What we remember of a cl_program: how to build it, and what the program believes it holds. */
+/* What we remember of a cl_program. The program keeps its own handle. Where other code has to be built, that
+ * goes into a shadow program, which the kernels come from. A record lives as long as the program holds the
+ * handle or one of its kernels. */
 #pragma once
 
-#include "icd_layer/hooks/hooks.h"
+#include "icd_layer/hooks/history.h"
+#include "icd_layer/hooks/origin.h"
 
-struct given_options {
-    cl_device_id device;
-    char *options;
+#include <pthread.h>
+
+/* How the latest build, compile or link came out. */
+struct product {
+    struct program program;
+    cl_program shadow;   /* NULL if the kernels come from the handle */
+    cl_program base;     /* for a shadow that is made from the driver's binaries: what those came from */
+    cl_program original; /* the program as it would be without us; built when a question needs it */
+    bool is_changed;     /* its code is not what the program gave */
+    bool hides_log;      /* its log is about another text */
+    bool hides_arguments; /* it was built from SPIR-V, so the driver does not know how its source declares them */
+    bool was_original_tried;
+    struct text failure; /* why we have failed the build */
 };
 
 struct record {
-    struct program program;
-    struct text original; /* empty unless the driver got other code */
+    const cl_icd_dispatch *cl;
+    cl_program handle;
+    struct origin origin;  /* has no code unless it is source, or the handle holds other code */
+    struct program given;  /* what was done when the program was created */
+    bool is_handle_mended;
+    bool is_handle_spent; /* by an attempt of ours: some drivers cannot build one program twice */
+    LIST(cl_program) inputs; /* of a link, if any of them is changed */
+    struct history history;
+    struct product product;
 
     /* The rest belongs to records.c. */
-    cl_program handle;
-    size_t references;
-    LIST(struct given_options) options;
-    struct record *next_in_bucket;
-    struct record *older, *newer; /* among the released ones */
+    pthread_mutex_t lock;
+    struct record_key *keys;
+    size_t references; /* of all kinds, with the next two */
+    size_t owners, kernels;
+    size_t pins; /* the driver's references to the handle that are ours */
+    bool is_pinned_by_shadow;
 };
 
-/* NULL, after a warning, when memory runs out. */
-struct record *record_new(void);
-void record_free(struct record *record);
+#define AUTO_RECORD __attribute__((cleanup(record_close_at)))
 
-/* Call this for every new program, as its address may have been another's. Takes over `record`, which may be
- * NULL, as may `handle`. */
+/* An open record is locked, and stays until it is closed. A thread may open one that it has open. */
+
+/* Open. NULL, after a warning, when memory runs out. */
+struct record *record_new(const cl_icd_dispatch *cl, struct origin origin);
+/* Call this for every new program, as its address may have been another's. Either may be NULL. */
 void records_created(cl_program handle, struct record *record);
-/* The program's record, or NULL. Each retain of one needs a release, by record or by handle. */
-struct record *records_retain(cl_program handle);
-void record_release(struct record *record);
-void records_release(cl_program handle);
+/* NULL if the program has no record. */
+struct record *record_open(cl_program handle);
+/* The record of the program that the kernel was made from, or NULL. */
+struct record *record_open_for_kernel(const cl_icd_dispatch *cl, cl_kernel kernel);
+void record_close(struct record *record);
+void record_close_at(struct record **record);
+/* For an open record, around a call that may reach the program's own code. */
+void record_unlock(struct record *record);
+void record_lock(struct record *record);
 
-void record_set_options(struct record *record, const cl_device_id *devices, size_t count,
-                        const char *options);
-/* False if no build for this device went through us. */
-bool record_get_options(struct record *record, cl_device_id device, struct text *options);
+/* The program's own retains and releases. Count a release before the driver has it. */
+void records_count_owner(cl_program handle, bool is_gained);
+void records_count_kernel(const cl_icd_dispatch *cl, cl_kernel kernel, bool is_gained);
+bool record_has_kernels(const struct record *record);
+/* How many of the driver's references to the handle are ours. */
+size_t record_pins(const struct record *record);
+/* Keeps one of a link's inputs as long as the record. False when memory runs out. */
+bool record_keep_input(struct record *record, cl_program input);
+
+/* Takes over `product`, and lets the last one go. False, with nothing changed, when memory runs out. */
+bool record_set_product(struct record *record, const struct product *product);
+void product_free(struct product *product, const struct record *record);
+
+/* What has been done to the code so far. */
+static inline const struct program *record_latest(const struct record *record)
+{
+    return record->history.count ? &record->product.program : &record->given;
+}
+
+static inline cl_program record_executable(const struct record *record)
+{
+    return record->product.shadow ? record->product.shadow : record->handle;
+}

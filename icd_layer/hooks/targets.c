@@ -5,6 +5,7 @@
 #include "icd_layer/hooks/describe.h"
 
 #include <errno.h>
+#include <string.h>
 
 static void add_plan(struct plan_list *plans, const struct plan *plan)
 {
@@ -62,4 +63,28 @@ void targets_free(struct targets *targets)
 {
     list_free(targets->plans);
     text_free(&targets->storage);
+}
+
+void *function_of_device(const cl_icd_dispatch *cl, cl_device_id device, const char *name)
+{
+    cl_platform_id platform = NULL;
+    cl->clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    return platform && cl->clGetExtensionFunctionAddressForPlatform
+               ? cl->clGetExtensionFunctionAddressForPlatform(platform, name)
+               : NULL;
+}
+
+void add_build_log(struct text *log, const cl_icd_dispatch *cl, cl_program program, const cl_device_id *devices,
+                   size_t count)
+{
+    for (size_t i = 0; program && i < count; i++) {
+        size_t size = 0, start = log->length;
+        cl->clGetProgramBuildInfo(program, devices[i], CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+        char *room = size ? text_extend(log, size) : NULL;
+        if (!room)
+            continue;
+        bool is_read =
+            cl->clGetProgramBuildInfo(program, devices[i], CL_PROGRAM_BUILD_LOG, size, room, NULL) == CL_SUCCESS;
+        text_truncate(log, start + (is_read ? strnlen(room, size) : 0));
+    }
 }

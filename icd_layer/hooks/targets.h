@@ -18,3 +18,9 @@ void targets_of_devices(struct targets *targets, const cl_icd_dispatch *cl, cons
 void targets_of_context(struct targets *targets, const cl_icd_dispatch *cl, cl_context context);
 void targets_of_program(struct targets *targets, const cl_icd_dispatch *cl, cl_program program);
 void targets_free(struct targets *targets);
+
+/* The extension function of the device's platform, or NULL. */
+void *function_of_device(const cl_icd_dispatch *cl, cl_device_id device, const char *name);
+/* Adds the build log of each of these devices. `program` may be NULL. */
+void add_build_log(struct text *log, const cl_icd_dispatch *cl, cl_program program, const cl_device_id *devices,
+                   size_t count);

@@ -56,7 +56,10 @@ INTERPOSE(loader_clLinkProgram, "clLinkProgram@OPENCL_1.2")
 INTERPOSE(loader_clCreateProgramWithBuiltInKernels, "clCreateProgramWithBuiltInKernels@OPENCL_1.2")
 INTERPOSE(loader_clGetExtensionFunctionAddressForPlatform,
           "clGetExtensionFunctionAddressForPlatform@OPENCL_1.2")
+INTERPOSE(loader_clGetKernelArgInfo, "clGetKernelArgInfo@OPENCL_1.2")
 INTERPOSE(loader_clCreateProgramWithIL, "clCreateProgramWithIL@OPENCL_2.1")
+INTERPOSE(loader_clCloneKernel, "clCloneKernel@OPENCL_2.1")
+INTERPOSE(loader_clSetProgramSpecializationConstant, "clSetProgramSpecializationConstant@OPENCL_2.2")
 
 static const struct entry {
     const char *name;

@@ -34,7 +34,6 @@ FORWARD(cl_context, clCreateContext,
         (a, b, c, d, e, f))
 FORWARD(cl_command_queue, clCreateCommandQueue, (cl_context a, cl_device_id b, cl_bitfield c, cl_int *d),
         (a, b, c, d))
-FORWARD(cl_kernel, clCreateKernel, (cl_program a, const char *b, cl_int *c), (a, b, c))
 FORWARD(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, size_t c, void *d, cl_int *e), (a, b, c, d, e))
 FORWARD(cl_int, clSetKernelArg, (cl_kernel a, cl_uint b, size_t c, const void *d), (a, b, c, d))
 FORWARD(cl_int, clEnqueueNDRangeKernel,

@@ -1,0 +1,117 @@
+#include "icd_layer/hooks/lift.h"
+
+#include "engine/base/file.h"
+#include "engine/core/interpose.h"
+#include "icd_layer/hooks/lifter.h"
+#include "icd_layer/hooks/targets.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    DEVICE_SPIRV_EXTENSIONS_KHR = 0x12BA,
+};
+
+/* The runtime defines a macro that starts so and goes on with its own name for the processor. */
+#define PROCESSOR_MACRO "__INTEL_OPENCL_CPU_"
+
+/* The one that the runtime is linked with, and no other of that name. */
+static const char *find_front_end(const cl_icd_dispatch *cl, cl_device_id device)
+{
+    void *in_runtime = function_of_device(cl, device, "clIcdGetPlatformIDsKHR");
+    void *runtime = in_runtime ? keep_library_of(in_runtime) : NULL;
+    void *compile = runtime ? find_function(runtime, "Compile") : NULL;
+    Dl_info library;
+    bool is_front_end = compile && is_in_library_named(compile, "libcommon_clang") && dladdr(compile, &library);
+    return is_front_end ? library.dli_fname : NULL;
+}
+
+/* Empty where the device does not know the question. */
+static struct span device_answer(const cl_icd_dispatch *cl, cl_device_id device, cl_device_info name,
+                                 struct arena *arena)
+{
+    size_t size = 0;
+    cl->clGetDeviceInfo(device, name, 0, NULL, &size);
+    char *answer = size ? arena_alloc(arena, size + 1, 1) : NULL;
+    bool is_read = answer && cl->clGetDeviceInfo(device, name, size, answer, NULL) == CL_SUCCESS;
+    return is_read ? (struct span){answer, size} : span_of("");
+}
+
+/* The options that the runtime gives its front end, so that the source sees the same macros and built-ins. */
+static void add_runtime_options(struct text *options, const cl_icd_dispatch *cl, cl_device_id device,
+                                struct arena *arena)
+{
+    char *folder = getcwd(NULL, 0);
+    text_printf(options, "-I\"%s\" -mstackrealign -cl-ext=-all", folder && !strchr(folder, '"') ? folder : ".");
+    free(folder);
+    for_each_word (extension, device_answer(cl, device, CL_DEVICE_EXTENSIONS, arena).start, " ")
+        text_printf(options, ",+%.*s", SPAN_ARGS(extension));
+
+    /* clang has no switch for some features, which are only macros. */
+    AUTO_TEXT struct text macros = {0};
+    struct span answer = device_answer(cl, device, CL_DEVICE_OPENCL_C_FEATURES, arena);
+    const cl_name_version *features = (const void *)answer.start;
+    for (size_t i = 0; i < answer.length / sizeof(*features); i++) {
+        const char *name = features[i].name;
+        if (has_prefix(name, "__opencl_c_atomic_scope_") || has_prefix(name, "__opencl_c_work_group_"))
+            text_printf(&macros, " -D%s=1", name);
+        else
+            text_printf(options, ",+%s", name);
+    }
+    text_printf(options, "%s -emit-spirv --spirv-ext=-all", text_string(&macros));
+    options->failed |= macros.failed;
+
+    answer = device_answer(cl, device, DEVICE_SPIRV_EXTENSIONS_KHR, arena);
+    const char *const *extensions = (const void *)answer.start;
+    for (size_t i = 0; i < answer.length / sizeof(*extensions); i++)
+        text_printf(options, ",+%s", extensions[i]);
+}
+
+static void add_field(struct text *request, struct span text)
+{
+    text_add_bytes(request, text.start, strnlen(text.start, text.length));
+    text_add_bytes(request, "", 1);
+}
+
+static void add_request(struct text *request, const cl_icd_dispatch *cl, cl_device_id device,
+                        const char *library, const struct source_input *input)
+{
+    AUTO_ARENA struct arena arena = {0};
+    add_field(request, span_of(library));
+    add_field(request, span_of(input->options ? input->options : ""));
+    add_runtime_options(request, cl, device, &arena);
+    text_add_bytes(request, "", 1);
+    struct version version = version_find(device_answer(cl, device, CL_DEVICE_VERSION, &arena).start);
+    text_printf(request, "%u%u0%c", version.parts[0], version.parts[1], '\0');
+    add_field(request, input->text);
+    for (size_t i = 0; i < input->header_count; i++) {
+        add_field(request, span_of(input->headers[i].name));
+        add_field(request, input->headers[i].text);
+    }
+    request->failed |= arena.failed;
+}
+
+bool lift_source(const cl_icd_dispatch *cl, cl_device_id device, const struct survey *survey,
+                 const struct source_input *input, struct text *storage, struct spv_module *module,
+                 struct text *problem)
+{
+    const char *library = cl->clCreateProgramWithIL ? find_front_end(cl, device) : NULL;
+    if (!library) {
+        text_add(problem, "the runtime has no libcommon_clang with the function Compile");
+        return false;
+    }
+    if (survey_may_use_prefix(survey, span_of(PROCESSOR_MACRO))) {
+        text_add(problem, "the source tests a macro " PROCESSOR_MACRO "..., which only the runtime can define");
+        return false;
+    }
+
+    AUTO_TEXT struct text request = {0};
+    add_request(&request, cl, device, library, input);
+    if (request.failed || !lifter_run(&request, storage, problem))
+        return false;
+    const char *unreadable = spv_module_open(module, (const void *)storage->data, storage->length);
+    if (unreadable)
+        text_printf(problem, "%s gives no SPIR-V that spvmend can read: %s", base_name(library), unreadable);
+    return !unreadable;
+}

@@ -1,0 +1,10 @@
+/* Turns OpenCL C into SPIR-V with the front end of the device's own runtime, which Intel's have as a library. */
+#pragma once
+
+#include "engine/source/survey.h"
+#include "icd_layer/hooks/hooks.h"
+
+/* Opens `module` on words that `storage` holds. If it cannot, it says why in `problem`. */
+bool lift_source(const cl_icd_dispatch *cl, cl_device_id device, const struct survey *survey,
+                 const struct source_input *input, struct text *storage, struct spv_module *module,
+                 struct text *problem);
