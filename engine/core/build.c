@@ -38,8 +38,8 @@ static void add_options(struct additions *additions, const char *given, const ch
     }
 }
 
-/* A driver's cache does not know about its variables, but a macro that nothing uses makes it miss. A link needs
- * one too: its inputs come out the same with and without. */
+/* A driver's cache does not know about its variables, but a macro that nothing uses makes it miss. A link
+ * needs one too: its inputs come out the same with and without. */
 static void add_variables(struct additions *additions, const struct quirk *quirk, bool takes_options)
 {
     for_each_word (assignment, quirk->values[KEY_VARIABLE], " \t") {

@@ -6,7 +6,8 @@
 
 enum stage {
     STAGE_OPTIONS, /* a quirk's options and variables */
-    STAGE_EARLIER, /* all that was done to the code before this build: at its creation, or to a link's inputs */
+    STAGE_EARLIER, /* all that was done to the code before this build: at its creation, or to a link's inputs
+                    */
     STAGE_SOURCE,  /* a patch on OpenCL C */
     STAGE_LIFTED,  /* a patch on the SPIR-V that the driver's front end makes of that */
 };

@@ -21,7 +21,8 @@ struct span build_source_text(struct build *build, struct source_build *source);
 /* Runs the parts of STAGE_LIFTED that are on. Returns the mended module, to free, or NULL. */
 void *build_mend_lifted(struct build *build, const struct source_build *source, const struct program *program,
                         const struct spv_module *module, size_t *size);
-/* Dumps and logs the program with the text that the driver got. Nothing of `source` may be used after this. */
+/* Dumps and logs the program with the text that the driver got. Nothing of `source` may be used after this.
+ */
 void build_record_source(struct source_build *source, struct program *program, const struct plan_list *plans,
                          struct span original);
 void source_build_free(struct source_build *source);

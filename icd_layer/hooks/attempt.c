@@ -25,8 +25,8 @@ static cl_program take_handle(struct work *work)
     return work->record->handle;
 }
 
-/* After one failure Intel's CPU runtime fails every build of a program, and after two successes Rusticl lists each
- * kernel twice. So the handle gets one attempt. */
+/* After one failure Intel's CPU runtime fails every build of a program, and after two successes Rusticl lists
+ * each kernel twice. So the handle gets one attempt. */
 static cl_program take_unchanged_source(struct work *work)
 {
     const struct record *record = work->record;
@@ -41,7 +41,8 @@ static bool create_lifted(struct work *work, struct span text, const char *optio
     const struct record *record = work->record;
     const struct past_call *call = work_call(work);
     AUTO_TEXT struct text lifted = {0};
-    struct source_input input = {.text = text, .options = options, .headers = call->headers, .header_count = call->header_count};
+    struct source_input input = {
+        .text = text, .options = options, .headers = call->headers, .header_count = call->header_count};
     struct spv_module module;
     if (work->history.count > 1)
         text_add(&work->lift_problem, "the program is built for several devices, one by one");
@@ -67,7 +68,8 @@ static cl_int create_for_source(struct work *work, const char *options)
     struct span text = build_source_text(&work->build, &work->source);
     cl_int status = CL_SUCCESS;
     text_free(&work->lift_problem);
-    product->hides_arguments = build_has(&work->build, STAGE_LIFTED) && create_lifted(work, text, options, &status);
+    product->hides_arguments =
+        build_has(&work->build, STAGE_LIFTED) && create_lifted(work, text, options, &status);
     product->is_changed = product->hides_arguments || work->source.mended;
     product->hides_log = product->is_changed && !product->program.is_override;
     if (product->hides_arguments)
@@ -133,7 +135,8 @@ int attempt(void *context, struct text *log)
     work_drop_built(work);
     cl_int status = call.kind == CALL_LINK ? attempt_link(work, &call) : attempt_build(work, &call);
     if (status != CL_SUCCESS) {
-        add_build_log(log, work->record->cl, work->built, work_call(work)->devices, work_call(work)->device_count);
+        add_build_log(log, work->record->cl, work->built, work_call(work)->devices,
+                      work_call(work)->device_count);
         if (!log->length)
             text_printf(log, "error %d", status);
     }

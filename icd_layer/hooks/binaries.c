@@ -15,9 +15,11 @@ cl_int binaries_read(struct binaries *b, const cl_icd_dispatch *cl, cl_program p
     b->codes = arena_new(&b->arena, unsigned char *, b->count);
     if (b->arena.failed)
         return CL_OUT_OF_HOST_MEMORY;
-    status = cl->clGetProgramInfo(program, CL_PROGRAM_DEVICES, b->count * sizeof(cl_device_id), b->devices, NULL);
+    status =
+        cl->clGetProgramInfo(program, CL_PROGRAM_DEVICES, b->count * sizeof(cl_device_id), b->devices, NULL);
     if (status == CL_SUCCESS)
-        status = cl->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, b->count * sizeof(size_t), b->sizes, NULL);
+        status =
+            cl->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, b->count * sizeof(size_t), b->sizes, NULL);
     if (status != CL_SUCCESS || !with_codes)
         return status;
 
@@ -33,8 +35,8 @@ void binaries_free(struct binaries *binaries)
     arena_free(&binaries->arena);
 }
 
-/* A shadow that is made from binaries has only the devices that were built for, so the base says how the answer
- * is laid out. */
+/* A shadow that is made from binaries has only the devices that were built for, so the base says how the
+ * answer is laid out. */
 static cl_int answer_as_base(const struct record *record, bool wants_codes, size_t size, void *value,
                              size_t *size_ret)
 {
@@ -87,9 +89,9 @@ cl_int answer_binaries(const struct record *record, cl_program_info name, size_t
                        size_t *size_ret)
 {
     bool wants_codes = name == CL_PROGRAM_BINARIES;
-    cl_int status = record->product.base
-                        ? answer_as_base(record, wants_codes, size, value, size_ret)
-                        : record->cl->clGetProgramInfo(record_executable(record), name, size, value, size_ret);
+    cl_int status = record->product.base ? answer_as_base(record, wants_codes, size, value, size_ret)
+                                         : record->cl->clGetProgramInfo(record_executable(record), name, size,
+                                                                        value, size_ret);
     if (status == CL_SUCCESS && wants_codes && value)
         remember(record, value, size / sizeof(void *));
     return status;

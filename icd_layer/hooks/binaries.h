@@ -14,7 +14,8 @@ struct binaries {
 #define AUTO_BINARIES __attribute__((cleanup(binaries_free)))
 
 /* Without `with_codes`, only the devices and sizes. */
-cl_int binaries_read(struct binaries *binaries, const cl_icd_dispatch *cl, cl_program program, bool with_codes);
+cl_int binaries_read(struct binaries *binaries, const cl_icd_dispatch *cl, cl_program program,
+                     bool with_codes);
 void binaries_free(struct binaries *binaries);
 
 /* Answers CL_PROGRAM_BINARY_SIZES and CL_PROGRAM_BINARIES, and notes in the ledger what the binaries hold. */

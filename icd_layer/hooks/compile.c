@@ -1,5 +1,5 @@
-/* The hooks that build, compile and link. Where we may have to try again, the driver builds without the program's
- * callback, and we call that afterwards: OpenCL allows it to come before the call returns. */
+/* The hooks that build, compile and link. Where we may have to try again, the driver builds without the
+ * program's callback, and we call that afterwards: OpenCL allows it to come before the call returns. */
 #include "engine/core/build_options.h"
 #include "engine/core/events.h"
 #include "icd_layer/hooks/original.h"
@@ -53,7 +53,9 @@ static void prepare_source(struct work *work)
     for (size_t i = work->history.count; i-- > 0;)
         text_join(&options, " ", work->history.calls[i].options);
     const char *kept = options.failed ? NULL : arena_strdup(&work->history.arena, text_string(&options));
-    struct source_input input = {.text = origin_code(&work->record->origin), .options = kept ? kept : call->options, .headers = call->headers,
+    struct source_input input = {.text = origin_code(&work->record->origin),
+                                 .options = kept ? kept : call->options,
+                                 .headers = call->headers,
                                  .header_count = call->header_count};
     build_add_source(&work->build, &work->source, &work->product.program, &work->targets.plans, input,
                      call->kind == CALL_COMPILE);
@@ -131,7 +133,8 @@ static void note_outcomes(struct work *work)
     struct program *program = &work->product.program;
     build_note_parts(&work->build, program);
     list_for_each (part, work->build.parts)
-        if (part->stage == STAGE_LIFTED && part->is_on && (work->lift_problem.length || work->lift_problem.failed))
+        if (part->stage == STAGE_LIFTED && part->is_on &&
+            (work->lift_problem.length || work->lift_problem.failed))
             program_note(program, part->job.patch, OUTCOME_NO_FRONT_END, work->lift_problem.data);
     ptx_stage_run(work);
 
@@ -184,7 +187,8 @@ static void record_source(struct work *work)
 /* Tells the user, and fails a build that lacks a fix that they insist on. */
 static cl_int settle(struct work *work, struct product *product, cl_int status)
 {
-    if (status == CL_SUCCESS && !account_settle(&product->program.account, &work->targets.plans, &product->failure))
+    if (status == CL_SUCCESS &&
+        !account_settle(&product->program.account, &work->targets.plans, &product->failure))
         status = FAILURES[work->call.kind];
     build_record(&work->build, &product->program, status);
     return status;
@@ -226,18 +230,20 @@ static bool holds_code(const cl_icd_dispatch *cl, cl_program program, cl_program
     return cl->clGetProgramInfo(program, kind, 0, NULL, &size) == CL_SUCCESS && size > 1;
 }
 
-/* For code that we cannot look at. A program may be linked with the loader, and still look up the newer functions
- * with dlsym. */
-static cl_int build_unread(const cl_icd_dispatch *cl, const struct call *call, cl_program program, const char *why)
+/* For code that we cannot look at. A program may be linked with the loader, and still look up the newer
+ * functions with dlsym. */
+static cl_int build_unread(const cl_icd_dispatch *cl, const struct call *call, cl_program program,
+                           const char *why)
 {
     AUTO_TARGETS struct targets targets = {0};
     find_targets(&targets, cl, call, program);
-    struct account account = {.route = holds_code(cl, program, CL_PROGRAM_SOURCE) ? ROUTE_SOURCE : ROUTE_SPIRV};
+    struct account account = {.route =
+                                  holds_code(cl, program, CL_PROGRAM_SOURCE) ? ROUTE_SOURCE : ROUTE_SPIRV};
     bool has_code = false;
     list_for_each (plan, targets.plans)
         has_code |= (*plan)->step_count &&
-                    (account.route == ROUTE_SOURCE ||
-                     ((*plan)->device.features & SPV_FEATURE_SPIRV && holds_code(cl, program, CL_PROGRAM_IL)));
+                    (account.route == ROUTE_SOURCE || ((*plan)->device.features & SPV_FEATURE_SPIRV &&
+                                                       holds_code(cl, program, CL_PROGRAM_IL)));
     if (has_code) {
         warn("%s, so its results may be wrong", why);
         account_note_all(&account, &targets.plans, OUTCOME_UNREAD, why);
@@ -295,9 +301,10 @@ static cl_int build_or_compile(const cl_icd_dispatch *cl, const struct call *cal
     plain.user_data = NULL;
     bool is_prepared = prepare(&work, record, &plain);
     bool is_passed_on = is_prepared && call->callback && can_pass_on(&work);
-    cl_int status = is_passed_on  ? pass_on(&work, call)
-                    : is_prepared ? run(&work)
-                                  : build_unread(cl, &plain, program, "memory ran out while a program was built");
+    cl_int status = is_passed_on ? pass_on(&work, call)
+                    : is_prepared
+                        ? run(&work)
+                        : build_unread(cl, &plain, program, "memory ran out while a program was built");
     work_free(&work);
     if (!is_prepared && changes_program(status))
         record_set_product(record, &(struct product){0});
@@ -314,7 +321,8 @@ cl_int hook_clBuildProgram(const struct opencl_entrance *entrance, cl_program pr
                            const cl_device_id *device_list, const char *options, build_callback pfn_notify,
                            void *user_data)
 {
-    struct call call = {CALL_BUILD, NULL, num_devices, device_list, options, 0, NULL, NULL, pfn_notify, user_data};
+    struct call call = {CALL_BUILD, NULL, num_devices, device_list, options,
+                        0,          NULL, NULL,        pfn_notify,  user_data};
     return build_or_compile(&entrance->next, &call, program);
 }
 
@@ -323,8 +331,8 @@ cl_int hook_clCompileProgram(const struct opencl_entrance *entrance, cl_program 
                              const cl_program *input_headers, const char **header_include_names,
                              build_callback pfn_notify, void *user_data)
 {
-    struct call call = {CALL_COMPILE,  NULL,       num_devices, device_list, options, num_input_headers,
-                        input_headers, header_include_names, pfn_notify,  user_data};
+    struct call call = {CALL_COMPILE,      NULL,          num_devices,          device_list, options,
+                        num_input_headers, input_headers, header_include_names, pfn_notify,  user_data};
     return build_or_compile(&entrance->next, &call, program);
 }
 
@@ -378,8 +386,8 @@ cl_program hook_clLinkProgram(const struct opencl_entrance *entrance, cl_context
                               cl_uint num_input_programs, const cl_program *input_programs,
                               build_callback pfn_notify, void *user_data, cl_int *errcode_ret)
 {
-    struct call call = {CALL_LINK,      context, num_devices, device_list, options, num_input_programs,
-                        input_programs, NULL,    pfn_notify,  user_data};
+    struct call call = {CALL_LINK,          context,        num_devices, device_list, options,
+                        num_input_programs, input_programs, NULL,        pfn_notify,  user_data};
     cl_program linked = NULL;
     cl_int status = link_programs(&entrance->next, &call, &linked);
     if (errcode_ret)

@@ -1,5 +1,5 @@
-/* The hooks that create and release programs. SPIR-V and PTX are mended here. Source has to wait for the build,
- * as only its options tell what it includes. */
+/* The hooks that create and release programs. SPIR-V and PTX are mended here. Source has to wait for the
+ * build, as only its options tell what it includes. */
 #include "engine/core/events.h"
 #include "engine/ptx/module.h"
 #include "icd_layer/hooks/records.h"
@@ -139,8 +139,9 @@ static cl_program create_from(const cl_icd_dispatch *cl, const struct targets *t
     return handle;
 }
 
-static cl_program create_from_il(const cl_icd_dispatch *cl, create_with_il create, const struct targets *targets,
-                                 cl_context context, const void *il, size_t length, cl_int *errcode_ret)
+static cl_program create_from_il(const cl_icd_dispatch *cl, create_with_il create,
+                                 const struct targets *targets, cl_context context, const void *il,
+                                 size_t length, cl_int *errcode_ret)
 {
     const unsigned char *code = il;
     struct origin given = {ORIGIN_IL, context, create, .count = 1, .codes = &code, .sizes = &length};
@@ -182,7 +183,7 @@ cl_program hook_clCreateProgramWithBinary(const struct opencl_entrance *entrance
 {
     AUTO_TARGETS struct targets targets = {0};
     targets_of_devices(&targets, &entrance->next, device_list, num_devices);
-    struct origin given = {ORIGIN_BINARIES, context, NULL, num_devices, binaries, lengths,
+    struct origin given = {ORIGIN_BINARIES,       context, NULL, num_devices, binaries, lengths,
                            .devices = device_list};
     return create_from(&entrance->next, &targets, &given, binary_status, errcode_ret);
 }
@@ -200,7 +201,8 @@ cl_program hook_clCreateProgramWithBuiltInKernels(const struct opencl_entrance *
 cl_int hook_clSetProgramSpecializationConstant(const struct opencl_entrance *entrance, cl_program program,
                                                cl_uint spec_id, size_t spec_size, const void *spec_value)
 {
-    cl_int status = entrance->next.clSetProgramSpecializationConstant(program, spec_id, spec_size, spec_value);
+    cl_int status =
+        entrance->next.clSetProgramSpecializationConstant(program, spec_id, spec_size, spec_value);
     AUTO_RECORD struct record *record = status == CL_SUCCESS ? record_open(program) : NULL;
     if (record && record->is_handle_mended &&
         !origin_keep_constant(&record->origin, spec_id, spec_value, spec_size))

@@ -76,7 +76,8 @@ bool opencl_describe(const cl_icd_dispatch *cl, cl_device_id id, struct device *
         return false;
     *device = (struct device){.api = API_OPENCL, .vendor_id = device_number(cl, id, CL_DEVICE_VENDOR_ID)};
     cl->clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof(device->platform) - 1, device->platform, NULL);
-    cl->clGetPlatformInfo(platform, CL_PLATFORM_ICD_SUFFIX_KHR, sizeof(device->icd_suffix) - 1, device->icd_suffix, NULL);
+    cl->clGetPlatformInfo(platform, CL_PLATFORM_ICD_SUFFIX_KHR, sizeof(device->icd_suffix) - 1,
+                          device->icd_suffix, NULL);
 
     AUTO_TEXT struct text text = {0};
     snprintf(device->name, sizeof(device->name), "%s", device_string(cl, id, CL_DEVICE_NAME, &text));

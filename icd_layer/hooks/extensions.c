@@ -23,12 +23,12 @@ static cl_program executable_of(cl_program program)
     return record ? record_executable(record) : program;
 }
 
-#define DEFINE_WRAPPER(name, parameters, arguments)                                      \
-    static cl_int wrap_##name parameters                                                 \
-    {                                                                                    \
+#define DEFINE_WRAPPER(name, parameters, arguments)                                    \
+    static cl_int wrap_##name parameters                                               \
+    {                                                                                  \
         __typeof__(&wrap_##name) next = function_of_device(last_asked, device, #name); \
-        program = executable_of(program);                                                \
-        return next ? next(UNWRAP arguments) : CL_INVALID_DEVICE;                        \
+        program = executable_of(program);                                              \
+        return next ? next(UNWRAP arguments) : CL_INVALID_DEVICE;                      \
     }
 PROGRAM_EXTENSIONS(DEFINE_WRAPPER)
 

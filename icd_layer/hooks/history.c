@@ -6,13 +6,14 @@
 cl_int call_driver(const cl_icd_dispatch *cl, const struct call *c, cl_program *program)
 {
     if (c->kind == CALL_BUILD)
-        return cl->clBuildProgram(*program, c->device_count, c->devices, c->options, c->callback, c->user_data);
+        return cl->clBuildProgram(*program, c->device_count, c->devices, c->options, c->callback,
+                                  c->user_data);
     if (c->kind == CALL_COMPILE)
-        return cl->clCompileProgram(*program, c->device_count, c->devices, c->options, c->input_count, c->inputs,
-                                    c->header_names, c->callback, c->user_data);
+        return cl->clCompileProgram(*program, c->device_count, c->devices, c->options, c->input_count,
+                                    c->inputs, c->header_names, c->callback, c->user_data);
     cl_int status = CL_SUCCESS;
-    *program = cl->clLinkProgram(c->context, c->device_count, c->devices, c->options, c->input_count, c->inputs,
-                                 c->callback, c->user_data, &status);
+    *program = cl->clLinkProgram(c->context, c->device_count, c->devices, c->options, c->input_count,
+                                 c->inputs, c->callback, c->user_data, &status);
     return status;
 }
 
@@ -76,8 +77,8 @@ bool history_extend(struct history *next, const struct history *history, const c
     for (size_t i = 0; i < history->count; i++)
         add_call(next, history->calls[i], devices, device_count);
     add_call(next,
-             (struct past_call){call->kind, (cl_uint)device_count, header_count, devices, call->options, headers,
-                                false},
+             (struct past_call){call->kind, (cl_uint)device_count, header_count, devices, call->options,
+                                headers, false},
              NULL, 0);
     return !next->arena.failed;
 }
@@ -99,8 +100,9 @@ static cl_int repeat(const struct past_call *past, const cl_icd_dispatch *cl, cl
         headers[i] = create_from_text(cl, context, past->headers[i].text, &status);
         names[i] = past->headers[i].name;
     }
-    struct call call = {past->kind,         context, past->device_count,   past->devices, text_string(&options),
-                        past->header_count, headers, .header_names = names};
+    struct call call = {
+        past->kind,         context, past->device_count,   past->devices, text_string(&options),
+        past->header_count, headers, .header_names = names};
     if (status == CL_SUCCESS)
         status = call_driver(cl, &call, &program);
     for (cl_uint i = 0; headers && i < past->header_count && headers[i]; i++)
@@ -108,8 +110,8 @@ static cl_int repeat(const struct past_call *past, const cl_icd_dispatch *cl, cl
     return status;
 }
 
-cl_int history_repeat(const struct history *history, size_t count, const cl_icd_dispatch *cl, cl_context context,
-                      cl_program program, const char *more_options)
+cl_int history_repeat(const struct history *history, size_t count, const cl_icd_dispatch *cl,
+                      cl_context context, cl_program program, const char *more_options)
 {
     for (size_t i = 0; i < count; i++) {
         cl_int status = repeat(&history->calls[i], cl, context, program, more_options);

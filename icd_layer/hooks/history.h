@@ -41,13 +41,13 @@ struct history {
     struct arena arena;
 };
 
-/* Makes `next` what `history` would be after `call` on `devices`, with that as its last. False when memory runs
- * out. */
+/* Makes `next` what `history` would be after `call` on `devices`, with that as its last. False when memory
+ * runs out. */
 bool history_extend(struct history *next, const struct history *history, const cl_icd_dispatch *cl,
                     const struct call *call, const cl_device_id *devices, size_t device_count);
-/* Repeats the first `count` calls, which are no links, on a new program, each with `more_options` too. Returns
- * the status of the first that fails and did not before. */
-cl_int history_repeat(const struct history *history, size_t count, const cl_icd_dispatch *cl, cl_context context,
-                      cl_program program, const char *more_options);
+/* Repeats the first `count` calls, which are no links, on a new program, each with `more_options` too.
+ * Returns the status of the first that fails and did not before. */
+cl_int history_repeat(const struct history *history, size_t count, const cl_icd_dispatch *cl,
+                      cl_context context, cl_program program, const char *more_options);
 /* NULL if no call for this device went through us. */
 const struct past_call *history_find(const struct history *history, cl_device_id device);

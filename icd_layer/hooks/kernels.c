@@ -1,5 +1,5 @@
-/* The hooks for kernels: they come from the shadow, and say that they come from the program's own handle. None of
- * these calls sets an argument or enqueues. */
+/* The hooks for kernels: they come from the shadow, and say that they come from the program's own handle.
+ * None of these calls sets an argument or enqueues. */
 #include "icd_layer/hooks/original.h"
 
 cl_kernel hook_clCreateKernel(const struct opencl_entrance *entrance, cl_program program,
@@ -7,7 +7,8 @@ cl_kernel hook_clCreateKernel(const struct opencl_entrance *entrance, cl_program
 {
     const cl_icd_dispatch *cl = &entrance->next;
     AUTO_RECORD struct record *record = record_open(program);
-    cl_kernel kernel = cl->clCreateKernel(record ? record_executable(record) : program, kernel_name, errcode_ret);
+    cl_kernel kernel =
+        cl->clCreateKernel(record ? record_executable(record) : program, kernel_name, errcode_ret);
     if (record)
         records_count_kernel(cl, kernel, true);
     return kernel;
@@ -49,8 +50,8 @@ cl_int hook_clReleaseKernel(const struct opencl_entrance *entrance, cl_kernel ke
     return entrance->next.clReleaseKernel(kernel);
 }
 
-/* Only a kernel that was built from source knows how it is declared. Returns such a twin, to release, or NULL if
- * `kernel` has to answer itself. */
+/* Only a kernel that was built from source knows how it is declared. Returns such a twin, to release, or NULL
+ * if `kernel` has to answer itself. */
 static cl_kernel create_twin(const cl_icd_dispatch *cl, cl_kernel kernel)
 {
     AUTO_RECORD struct record *record = record_open_for_kernel(cl, kernel);
@@ -67,8 +68,9 @@ static cl_kernel create_twin(const cl_icd_dispatch *cl, cl_kernel kernel)
     return cl->clCreateKernel(program, name, NULL);
 }
 
-cl_int hook_clGetKernelInfo(const struct opencl_entrance *entrance, cl_kernel kernel, cl_kernel_info param_name,
-                            size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+cl_int hook_clGetKernelInfo(const struct opencl_entrance *entrance, cl_kernel kernel,
+                            cl_kernel_info param_name, size_t param_value_size, void *param_value,
+                            size_t *param_value_size_ret)
 {
     const cl_icd_dispatch *cl = &entrance->next;
     cl_kernel twin = param_name == CL_KERNEL_ATTRIBUTES ? create_twin(cl, kernel) : NULL;

@@ -23,7 +23,8 @@ static const char *find_front_end(const cl_icd_dispatch *cl, cl_device_id device
     void *runtime = in_runtime ? keep_library_of(in_runtime) : NULL;
     void *compile = runtime ? find_function(runtime, "Compile") : NULL;
     Dl_info library;
-    bool is_front_end = compile && is_in_library_named(compile, "libcommon_clang") && dladdr(compile, &library);
+    bool is_front_end =
+        compile && is_in_library_named(compile, "libcommon_clang") && dladdr(compile, &library);
     return is_front_end ? library.dli_fname : NULL;
 }
 
@@ -43,7 +44,8 @@ static void add_runtime_options(struct text *options, const cl_icd_dispatch *cl,
                                 struct arena *arena)
 {
     char *folder = getcwd(NULL, 0);
-    text_printf(options, "-I\"%s\" -mstackrealign -cl-ext=-all", folder && !strchr(folder, '"') ? folder : ".");
+    text_printf(options, "-I\"%s\" -mstackrealign -cl-ext=-all",
+                folder && !strchr(folder, '"') ? folder : ".");
     free(folder);
     for_each_word (extension, device_answer(cl, device, CL_DEVICE_EXTENSIONS, arena).start, " ")
         text_printf(options, ",+%.*s", SPAN_ARGS(extension));
@@ -102,7 +104,8 @@ bool lift_source(const cl_icd_dispatch *cl, cl_device_id device, const struct su
         return false;
     }
     if (survey_may_use_prefix(survey, span_of(PROCESSOR_MACRO))) {
-        text_add(problem, "the source tests a macro " PROCESSOR_MACRO "..., which only the runtime can define");
+        text_add(problem,
+                 "the source tests a macro " PROCESSOR_MACRO "..., which only the runtime can define");
         return false;
     }
 

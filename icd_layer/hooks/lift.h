@@ -1,4 +1,5 @@
-/* Turns OpenCL C into SPIR-V with the front end of the device's own runtime, which Intel's have as a library. */
+/* Turns OpenCL C into SPIR-V with the front end of the device's own runtime, which Intel's have as a library.
+ */
 #pragma once
 
 #include "engine/source/survey.h"

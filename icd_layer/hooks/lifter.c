@@ -1,6 +1,7 @@
 #include "icd_layer/hooks/lifter.h"
 
 #include "engine/base/file.h"
+#include "engine/base/words.h"
 #include "engine/core/events.h"
 #include "engine/core/locations.h"
 #include "icd_layer/lifter/protocol.h"

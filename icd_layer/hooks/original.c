@@ -36,14 +36,19 @@ static cl_int build_original(const struct record *record, cl_program *program)
     cl_int status = CL_INVALID_OPERATION;
     if (record->inputs.count && history->count) {
         const struct past_call *past = history->calls;
-        struct call link = {CALL_LINK,     record->origin.context,        past->device_count,
-                            past->devices, past->options,                 (cl_uint)record->inputs.count,
+        struct call link = {CALL_LINK,
+                            record->origin.context,
+                            past->device_count,
+                            past->devices,
+                            past->options,
+                            (cl_uint)record->inputs.count,
                             .inputs = record->inputs.items};
         return link_inputs(record->cl, &link, true, program);
     }
     *program = record->origin.count ? origin_create(record->cl, &record->origin, NULL, &status) : NULL;
-    return *program ? history_repeat(history, history->count, record->cl, record->origin.context, *program, NULL)
-                    : status;
+    return *program
+               ? history_repeat(history, history->count, record->cl, record->origin.context, *program, NULL)
+               : status;
 }
 
 cl_program record_original(struct record *record)

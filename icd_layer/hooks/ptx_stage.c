@@ -98,12 +98,13 @@ static cl_int build_each(struct work *work, const struct binaries *binaries, cl_
 {
     const cl_icd_dispatch *cl = work->record->cl;
     if (work->history.count == 1)
-        return cl->clBuildProgram(shadow, 0, NULL, work->call.kind == CALL_LINK ? NULL : build_options(&work->build),
-                                  NULL, NULL);
+        return cl->clBuildProgram(
+            shadow, 0, NULL, work->call.kind == CALL_LINK ? NULL : build_options(&work->build), NULL, NULL);
     cl_int status = CL_SUCCESS;
     for (cl_uint i = 0; i < binaries->count && status == CL_SUCCESS; i++) {
         const struct past_call *call = history_find(&work->history, binaries->devices[i]);
-        status = cl->clBuildProgram(shadow, 1, &binaries->devices[i], call ? call->options : NULL, NULL, NULL);
+        status =
+            cl->clBuildProgram(shadow, 1, &binaries->devices[i], call ? call->options : NULL, NULL, NULL);
     }
     return status;
 }
@@ -115,9 +116,9 @@ static cl_program build_shadow(struct work *work, const struct binaries *binarie
     cl_int status = CL_OUT_OF_HOST_MEMORY;
     cl_program shadow = NULL;
     if (!binaries->arena.failed)
-        shadow = cl->clCreateProgramWithBinary(work->record->origin.context, binaries->count, binaries->devices,
-                                               binaries->sizes, (const unsigned char **)binaries->codes, NULL,
-                                               &status);
+        shadow = cl->clCreateProgramWithBinary(work->record->origin.context, binaries->count,
+                                               binaries->devices, binaries->sizes,
+                                               (const unsigned char **)binaries->codes, NULL, &status);
     if (shadow && (status = build_each(work, binaries, shadow)) == CL_SUCCESS)
         return shadow;
     add_build_log(log, cl, shadow, binaries->devices, binaries->count);

@@ -50,7 +50,8 @@ static bool has_mended_il(const struct record *record)
 {
     size_t size = 0;
     return record->is_handle_mended &&
-           record->cl->clGetProgramInfo(record->handle, CL_PROGRAM_IL, 0, NULL, &size) == CL_SUCCESS && size > 1;
+           record->cl->clGetProgramInfo(record->handle, CL_PROGRAM_IL, 0, NULL, &size) == CL_SUCCESS &&
+           size > 1;
 }
 
 cl_int hook_clGetProgramInfo(const struct opencl_entrance *entrance, cl_program program,
@@ -81,7 +82,8 @@ cl_int hook_clGetProgramInfo(const struct opencl_entrance *entrance, cl_program 
                                            param_value_size_ret);
 }
 
-/* A log about the mended text would have its file, lines and functions. An empty one needs no second build. */
+/* A log about the mended text would have its file, lines and functions. An empty one needs no second build.
+ */
 static cl_program holder_of_log(struct record *record, cl_device_id device)
 {
     AUTO_TEXT struct text log = {0};

@@ -11,12 +11,13 @@
 /* How the latest build, compile or link came out. */
 struct product {
     struct program program;
-    cl_program shadow;   /* NULL if the kernels come from the handle */
-    cl_program base;     /* for a shadow that is made from the driver's binaries: what those came from */
-    cl_program original; /* the program as it would be without us; built when a question needs it */
-    bool is_changed;     /* its code is not what the program gave */
-    bool hides_log;      /* its log is about another text */
-    bool hides_arguments; /* it was built from SPIR-V, so the driver does not know how its source declares them */
+    cl_program shadow;    /* NULL if the kernels come from the handle */
+    cl_program base;      /* for a shadow that is made from the driver's binaries: what those came from */
+    cl_program original;  /* the program as it would be without us; built when a question needs it */
+    bool is_changed;      /* its code is not what the program gave */
+    bool hides_log;       /* its log is about another text */
+    bool hides_arguments; /* it was built from SPIR-V, so the driver does not know how its source declares
+                             them */
     bool was_original_tried;
     struct text failure; /* why we have failed the build */
 };
@@ -24,10 +25,10 @@ struct product {
 struct record {
     const cl_icd_dispatch *cl;
     cl_program handle;
-    struct origin origin;  /* has no code unless it is source, or the handle holds other code */
-    struct program given;  /* what was done when the program was created */
+    struct origin origin; /* has no code unless it is source, or the handle holds other code */
+    struct program given; /* what was done when the program was created */
     bool is_handle_mended;
-    bool is_handle_spent; /* by an attempt of ours: some drivers cannot build one program twice */
+    bool is_handle_spent;    /* by an attempt of ours: some drivers cannot build one program twice */
     LIST(cl_program) inputs; /* of a link, if any of them is changed */
     struct history history;
     struct product product;

@@ -74,8 +74,8 @@ void *function_of_device(const cl_icd_dispatch *cl, cl_device_id device, const c
                : NULL;
 }
 
-void add_build_log(struct text *log, const cl_icd_dispatch *cl, cl_program program, const cl_device_id *devices,
-                   size_t count)
+void add_build_log(struct text *log, const cl_icd_dispatch *cl, cl_program program,
+                   const cl_device_id *devices, size_t count)
 {
     for (size_t i = 0; program && i < count; i++) {
         size_t size = 0, start = log->length;
@@ -83,8 +83,8 @@ void add_build_log(struct text *log, const cl_icd_dispatch *cl, cl_program progr
         char *room = size ? text_extend(log, size) : NULL;
         if (!room)
             continue;
-        bool is_read =
-            cl->clGetProgramBuildInfo(program, devices[i], CL_PROGRAM_BUILD_LOG, size, room, NULL) == CL_SUCCESS;
+        bool is_read = cl->clGetProgramBuildInfo(program, devices[i], CL_PROGRAM_BUILD_LOG, size, room,
+                                                 NULL) == CL_SUCCESS;
         text_truncate(log, start + (is_read ? strnlen(room, size) : 0));
     }
 }

@@ -22,5 +22,5 @@ void targets_free(struct targets *targets);
 /* The extension function of the device's platform, or NULL. */
 void *function_of_device(const cl_icd_dispatch *cl, cl_device_id device, const char *name);
 /* Adds the build log of each of these devices. `program` may be NULL. */
-void add_build_log(struct text *log, const cl_icd_dispatch *cl, cl_program program, const cl_device_id *devices,
-                   size_t count);
+void add_build_log(struct text *log, const cl_icd_dispatch *cl, cl_program program,
+                   const cl_device_id *devices, size_t count);

@@ -16,7 +16,7 @@ struct result {
         const void *(*code)(const struct result *result);
         void *name, *type;
         const char *(*log)(const struct result *result);
-    } *methods;
+    } * methods;
 };
 
 typedef int compile_function(const char *source, const char **headers, unsigned header_count,
@@ -74,7 +74,8 @@ int main(void)
     static struct text input;
     static struct request request;
     bool is_read = read_descriptor(STDIN_FILENO, LIFT_SIZE_LIMIT, &input) == 0 && parse(&request, &input);
-    const char *problem = is_read ? lift(&request) : LIFTER_NAME " is run by spvmend's OpenCL layer, and got no request";
+    const char *problem =
+        is_read ? lift(&request) : LIFTER_NAME " is run by spvmend's OpenCL layer, and got no request";
     if (problem)
         fprintf(stderr, "%s\n", problem);
     /* The library takes longer to shut down than to compile. */

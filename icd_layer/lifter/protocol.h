@@ -1,8 +1,10 @@
-/* How an entrance talks to spvmend-lift, which runs a driver's front end. That needs a process of its own: the
- * front end exits or crashes on source that the driver takes and SPIR-V cannot say, such as __builtin_prefetch.
+/* How an entrance talks to spvmend-lift, which runs a driver's front end. That needs a process of its own:
+ * the front end exits or crashes on source that the driver takes and SPIR-V cannot say, such as
+ * __builtin_prefetch.
  *
- * Standard input has the fields below, each with a NUL after it, and then each embedded header's name and text.
- * Standard output gets the module's size as a size_t and then the module, or nothing. Standard error gets why. */
+ * Standard input has the fields below, each with a NUL after it, and then each embedded header's name and
+ * text. Standard output gets the module's size as a size_t and then the module, or nothing. Standard error
+ * gets why. */
 #pragma once
 
 #define LIFTER_NAME "spvmend-lift"

@@ -106,13 +106,13 @@ def test_listed_twice_around_another_layer(loader, again, tmp_path):
     env = {
         "OPENCL_LAYERS": f"{OTHER_LAYER}:{second}:{TEST_PROGRAMS}/libroutes-khr-layer.so:{LAYER}",
         "SPVMEND_DB": harness.ROOT / "quirks.db",
-        "FAKE_CL_OPTIONS": tmp_path / "options",
     }
-    seen = run_client("source", "il", "driver_version", env=loader.env | env).seen
+    run = run_client("source", "il", "driver_version", env=loader.env | env)
+    seen = run.seen
     assert (seen["source"]["values"], seen["il"]["values"]) == (RIGHT_SINE, RIGHT_ORDER)
     assert seen["source"]["same_source"] and seen["il"]["same_il"]
     assert seen["driver_version"].count("spvmend") == 1
-    assert (tmp_path / "options").read_text().count("-DSPVMEND_USE_vector_sin") == 1
+    assert sum("vector-sin" in each["patches"] for each in run.events("build")) == 1
 
 
 @each_loader

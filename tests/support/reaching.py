@@ -19,7 +19,7 @@ NO_LAYER_VARIABLE = ["env", "-u", "OPENCL_LAYERS"]
 RIGHT_SINE, WRONG_SINE = [100], [12800]
 RIGHT_ORDER, WRONG_ORDER = [7, 6, 5, 4, 3, 2, 1, 0], [7, 6, 5, 4, 4, 5, 6, 7]
 # With PoCL's variable left to us, a source would cure the SPIR-V too, whether or not we reached it.
-ONLY_PATCHES = {"POCL_PREGION_VALUE_REMAT": "1"}
+ONLY_PATCHES = {"POCL_PREGION_VALUE_REMAT": "1", "SPVMEND_DISABLE": "pocl-generic-reload"}
 
 
 @dataclass(frozen=True)
