@@ -4,6 +4,7 @@
  *
  * The 1 comes from the number of dimensions, which is free to hoist out of a loop. A volatile 1, as a rule
  * would make it, doubles the time of a loop that negates. */
+#include "engine/source/survey.h"
 #include "engine/spirv/builtins.h"
 #include "patches/pass.h"
 
@@ -33,6 +34,24 @@ static bool may_meet_barrier(const struct spv_module *module)
 static bool applies(const struct spv_module *module)
 {
     return module->is_kernel && spv_has_opcode(module, SpvOpTypeFloat) && may_meet_barrier(module);
+}
+
+static bool source_has_floats(const struct survey *survey)
+{
+    list_for_each (token, survey->code)
+        if (token->kind == TOKEN_NUMBER && memchr(token->text.start, '.', token->text.length))
+            return true;
+    return survey->pasting.count || survey_spells_part(survey, "float") ||
+           survey_spells_part(survey, "double") || survey_spells_part(survey, "half") ||
+           survey_spells_part(survey, "image");
+}
+
+static bool source_can_need(const struct survey *survey, bool is_unit)
+{
+    bool may_wait = is_unit;
+    for_each_word (prefix, "barrier work_group_ sub_group_ async_work_group_ wait_group_events", " ")
+        may_wait = may_wait || survey_may_use_prefix(survey, prefix);
+    return may_wait && source_has_floats(survey);
 }
 
 static bool is_float_wide(struct spv_shape shape)
@@ -214,5 +233,6 @@ static void hide_negation(struct spv_builder *b)
 const struct pass pass_hide_negation = {
     .summary = "Hide float negations from the optimiser, in kernels with barriers",
     .applies = applies,
+    .source_can_need = source_can_need,
     .run = hide_negation,
 };

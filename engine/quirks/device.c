@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char UNKNOWN[] = "unknown";
-
 /* In the order of their bits. */
 static const char *const API_NAMES[] = {"opencl", "vulkan", "level-zero"};
 static const char *const FEATURE_NAMES[] = {
@@ -24,42 +22,6 @@ static const char *const FEATURE_NAMES[] = {
     "work-group-functions",
     "generic-pointers",
     "spirv",
-};
-
-/* A driver is known by its platform name or its VkDriverId. Vendor ids mislead: PoCL reports Intel's on an
- * Intel CPU. The first row that matches counts. */
-static const struct {
-    const char *name;
-    const char *opencl_platform;
-    uint32_t vulkan_id;
-} DRIVERS[] = {
-    {"pocl", "Portable Computing Language*", 0},
-    {"rusticl", "rusticl*", 0},
-    {"clover", "Clover", 0},
-    {"clvk", "clvk", 0},
-    {"intel-gpu", "Intel(R) OpenCL*Graphics", 0},
-    {"intel-cpu", "Intel(R) OpenCL", 0},
-    {"rocm", "AMD Accelerated Parallel Processing", 0},
-    {"amd", NULL, 1},
-    {"amdvlk", NULL, 2},
-    {"radv", NULL, 3},
-    {"nvidia", "NVIDIA CUDA", 4},
-    {"intel-windows", NULL, 5},
-    {"anv", NULL, 6},
-    {"imagination", "PowerVR*", 7},
-    {"qualcomm", "QUALCOMM*", 8},
-    {"arm", "ARM Platform", 9},
-    {"swiftshader", NULL, 10},
-    {"lavapipe", NULL, 13},
-    {"turnip", NULL, 18},
-    {"v3dv", NULL, 19},
-    {"panvk", NULL, 20},
-    {"samsung", NULL, 21},
-    {"venus", NULL, 22},
-    {"dozen", NULL, 23},
-    {"nvk", NULL, 24},
-    {"imagination-mesa", NULL, 25},
-    {"honeykrisp", NULL, 26},
 };
 
 bool device_equal(const struct device *a, const struct device *b)
@@ -133,7 +95,7 @@ static uint32_t bit_of(struct span name, const char *const *names, size_t count)
 
 const char *api_name(enum api api)
 {
-    return api ? API_NAMES[__builtin_ctz(api)] : UNKNOWN;
+    return api ? API_NAMES[__builtin_ctz(api)] : "unknown";
 }
 
 uint32_t api_from_name(struct span name)
@@ -151,20 +113,4 @@ void features_add_names(struct text *words, uint32_t features)
     for (size_t i = 0; i < COUNT_OF(FEATURE_NAMES); i++)
         if (features & 1u << i)
             text_join(words, " ", FEATURE_NAMES[i]);
-}
-
-const char *driver_of_opencl_platform(const char *platform_name)
-{
-    for (size_t i = 0; i < COUNT_OF(DRIVERS); i++)
-        if (DRIVERS[i].opencl_platform && glob_matches(span_of(DRIVERS[i].opencl_platform), platform_name))
-            return DRIVERS[i].name;
-    return UNKNOWN;
-}
-
-const char *driver_of_vulkan_id(uint32_t driver_id)
-{
-    for (size_t i = 0; i < COUNT_OF(DRIVERS); i++)
-        if (driver_id && DRIVERS[i].vulkan_id == driver_id)
-            return DRIVERS[i].name;
-    return UNKNOWN;
 }

@@ -39,6 +39,3 @@ const char *api_name(enum api api);
 uint32_t api_from_name(struct span name);
 uint32_t feature_from_name(struct span name);
 void features_add_names(struct text *words, uint32_t features);
-
-const char *driver_of_opencl_platform(const char *platform_name);
-const char *driver_of_vulkan_id(uint32_t driver_id);

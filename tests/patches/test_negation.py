@@ -98,12 +98,10 @@ def test_barriers_inside_built_ins(meeting):
     assert wrong_forms(module, mended=[]) == []
 
 
-def test_source_is_mended_only_on_request(record_property):
+def test_every_form_is_right_by_default_in_source(record_property):
     source = forms_kernel("double", "2")
     record_property("wrong when bare", wrong_forms(source))
-    assert wrong_forms(source, mended=["--enable", "negate-across-barrier-source"]) == []
-    probe = (ROOT / "probes/negate-across-barrier-source.cl").read_text()
-    assert not run_kernel(INTEL_CPU, probe, np.zeros(64, np.int32), items=ITEMS, mended=[]).quirks
+    assert wrong_forms(source, mended=[]) == []
 
 
 @pytest.mark.parametrize("driver", [INTEL_CPU, harness.POCL_7], ids=str)

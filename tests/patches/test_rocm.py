@@ -20,6 +20,7 @@ built._build(b"-DVALUE=1")
 part = cl._Program(context, source)
 part.compile(b"-DVALUE=2")
 cl._Program.link(context, [part], b"-create-library")
+cl._Program.link(context, [part], b"")
 cl.Kernel(built, "k")
 print(built.get_build_info(context.devices[0], cl.program_build_info.OPTIONS))
 """
@@ -36,7 +37,8 @@ def test_build_compile_and_link(build, is_affected, tmp_path):
     assert (tmp_path / "options").read_text().splitlines() == [
         f"build: -DVALUE=1{added}",
         f"compile: -DVALUE=2{added}",
-        f"link: -create-library{added}",
+        "link: -create-library",
+        f"link: {added.strip()}",
     ]
     assert done.stdout.strip() == "-DVALUE=1"
 
