@@ -46,8 +46,12 @@ static bool *test_condition(struct application *a, const struct ptx_condition *c
         return share_function(a->module, condition->opcodes);
     if (!a->flow.module && !ptx_flow_make(&a->flow, a->module))
         return NULL;
-    return ptx_flow_links(&a->flow, condition->relation == PTX_FROM ? PTX_READS : PTX_WRITES,
-                          condition->opcodes);
+    enum ptx_access access = condition->relation == PTX_FROM ? PTX_READS : PTX_WRITES;
+    bool *among = condition->then ? ptx_flow_links(&a->flow, access, condition->then, NULL) : NULL;
+    bool *holds =
+        among || !condition->then ? ptx_flow_links(&a->flow, access, condition->opcodes, among) : NULL;
+    free(among);
+    return holds;
 }
 
 /* Returns for how many instructions. */

@@ -131,7 +131,8 @@ static void pass_through(struct search *search, size_t instruction)
     }
 }
 
-bool *ptx_flow_links(const struct ptx_flow *flow, enum ptx_access access, const char *opcodes)
+bool *ptx_flow_links(const struct ptx_flow *flow, enum ptx_access access, const char *opcodes,
+                     const bool *among)
 {
     const struct ptx_module *module = flow->module;
     AUTO_ARENA struct arena scratch = {0};
@@ -142,7 +143,7 @@ bool *ptx_flow_links(const struct ptx_flow *flow, enum ptx_access access, const 
         return NULL;
 
     for (size_t i = 0; i < module->instructions.count; i++)
-        if (ptx_opcode_matches(module, &module->instructions.items[i], opcodes))
+        if ((!among || among[i]) && ptx_opcode_matches(module, &module->instructions.items[i], opcodes))
             pass_through(&search, i);
     while (search.waiting_count) {
         for (uint32_t i = flow->last_of_place[search.waiting[--search.waiting_count]]; i;) {

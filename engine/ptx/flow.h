@@ -23,6 +23,8 @@ struct ptx_flow {
 /* False when memory runs out. The flow must be freed either way. */
 bool ptx_flow_make(struct ptx_flow *flow, const struct ptx_module *module);
 /* For each instruction: whether what it reads can come from, or what it writes can go into, an instruction
- * whose opcode matches. The caller frees it; NULL when memory runs out. */
-bool *ptx_flow_links(const struct ptx_flow *flow, enum ptx_access access, const char *opcodes);
+ * whose opcode matches and that is `among` these, unless that is NULL. The caller frees the answers; NULL
+ * when memory runs out. */
+bool *ptx_flow_links(const struct ptx_flow *flow, enum ptx_access access, const char *opcodes,
+                     const bool *among);
 void ptx_flow_free(struct ptx_flow *flow);

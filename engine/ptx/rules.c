@@ -116,6 +116,8 @@ static bool add_name(struct parser *p, struct ptx_rule *rule, struct span name, 
 
 static bool check_opcodes(struct parser *p, const char *opcodes)
 {
+    if (!opcodes[strspn(opcodes, WORD_SEPARATORS)])
+        return fail(p, "an opcode is missing");
     for_each_word (opcode, opcodes, WORD_SEPARATORS) {
         bool is_right = *opcode.start == '*' || (*opcode.start >= 'a' && *opcode.start <= 'z');
         for (size_t i = 0; i < opcode.length; i++)
@@ -147,15 +149,20 @@ static bool read_register(struct parser *p, struct ptx_rule *rule, const char *n
     return add_name(p, rule, span_of(name), lexer.token);
 }
 
-static bool read_condition(struct parser *p, struct ptx_rule *rule, struct span key, const char *opcodes)
+static bool read_condition(struct parser *p, struct ptx_rule *rule, struct span key, const char *value)
 {
     if (rule->condition_count == PTX_RULE_CONDITION_LIMIT)
         return fail(p, "there are more than the limit of %d conditions", PTX_RULE_CONDITION_LIMIT);
     enum ptx_relation relation = span_is(key, "from")    ? PTX_FROM
                                  : span_is(key, "feeds") ? PTX_FEEDS
                                                          : PTX_WITH;
-    rule->conditions[rule->condition_count++] = (struct ptx_condition){relation, opcodes};
-    return check_opcodes(p, opcodes);
+    size_t length = relation == PTX_WITH ? strlen(value) : strcspn(value, ">");
+    const char *opcodes = arena_strndup(p->arena, value, length),
+               *then = value[length] ? value + length + 1 : NULL;
+    if (!opcodes)
+        return fail(p, "out of memory");
+    rule->conditions[rule->condition_count++] = (struct ptx_condition){relation, opcodes, then};
+    return check_opcodes(p, opcodes) && (!then || check_opcodes(p, then));
 }
 
 /* Reads the instructions as a function's body, so that they cannot upset the code around them. */

@@ -17,6 +17,7 @@ struct ptx_condition {
         PTX_WITH,
     } relation;
     const char *opcodes;
+    const char *then; /* what that instruction must in turn come from, or feed; or NULL */
 };
 
 struct ptx_rule {
