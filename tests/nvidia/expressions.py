@@ -1,6 +1,7 @@
 """Runs chains of three integer operations on the first OpenCL device, and prints the wrong ones as JSON.
 
-Usage: expressions.py operations|spellings TYPE[:SIZE]... [--every N]
+Usage: expressions.py operations|spellings|constants TYPE[:SIZE]... [--every N]
+Only the spellings take a vector size.
 """
 
 import argparse
@@ -12,10 +13,14 @@ from functools import cache
 
 import client
 import numpy as np
-from integer_steps import OPERATIONS, SOURCES, USES, bits
+from integer_steps import OPERATIONS, SOURCES, USES, WITH_CONSTANTS, bits
 
 TYPES = dict(zip("char uchar short ushort int uint long ulong".split(), "i1 u1 i2 u2 i4 u4 i8 u8".split(), strict=True))
-FAMILIES = {"operations": (OPERATIONS, OPERATIONS, OPERATIONS), "spellings": (SOURCES, USES, USES)}
+FAMILIES = {
+    "operations": (OPERATIONS, OPERATIONS, OPERATIONS),
+    "spellings": (SOURCES, USES, USES),
+    "constants": (OPERATIONS, OPERATIONS, WITH_CONSTANTS),
+}
 ROWS = 12288
 device = cache(client.Device)
 

@@ -133,3 +133,23 @@ USES = {
     "TO(T, TO(ULONG, x) - TO(ULONG, v) >> 32)": lambda x, v: x.astype("u8") - v.astype("u8") >> 32,
     "TO(T, TO(FLOAT, TO(SHORT, x)) < 0) & (T)1": lambda x, v: x.astype("i2") < 0,
 }
+
+# A compiler folds these by what it believes of x.
+WITH_CONSTANTS = {
+    "x < (T)0 ? v : x": lambda x, v: np.where(x < 0, v, x),
+    "x >= (T)0 ? v : x": lambda x, v: np.where(x >= 0, v, x),
+    "x > (T)0 ? v : x": lambda x, v: np.where(x > 0, v, x),
+    "x == (T)0 ? v : x": lambda x, v: np.where(x == 0, v, x),
+    "x < (T)13 ? v : x": lambda x, v: np.where(x < 13, v, x),
+    "u(x) >> (BITS - 1) ? v : x": lambda x, v: np.where(x >> bits(x) - 1, v, x),
+    "x >> (BITS - 1)": lambda x, v: x >> bits(x) - 1,
+    "max(x, (T)0)": lambda x, v: np.maximum(x, 0),
+    "min(x, (T)1)": lambda x, v: np.minimum(x, 1),
+    "x / (T)4": lambda x, v: quotient(x, 4),
+    "x % (T)7": lambda x, v: np.fmod(x, 7),
+    "add_sat(x, (T)1)": lambda x, v: add_sat(x, np.ones_like(x)),
+    "sub_sat((T)0, x)": lambda x, v: sub_sat(np.zeros_like(x), x),
+    "TO(T, TO(ULONG, x) >> 31)": lambda x, v: x.astype("u8") >> 31,
+    "TO(T, convert_char_sat(x))": lambda x, v: np.clip(x, -128 * (x.dtype.kind == "i"), 127),
+    "TO(T, TO(FLOAT, x) < 0)": lambda x, v: x < 0,
+}
