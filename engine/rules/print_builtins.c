@@ -6,6 +6,8 @@
 
 /* A bit for each of C_SCALARS, and for each of C_SIZES. */
 enum {
+    SIGNED_INT8 = 0x1,
+    UNSIGNED_INT8 = 0x2,
     NARROW = 0xf,
     INT32 = 0x30,
     INTS = 0xff,
@@ -18,6 +20,8 @@ enum {
     SCALAR = 0x1,
     VECTORS = 0x3e,
     SIZES = SCALAR | VECTORS,
+    SIZE_3 = 0x4,
+    SIZE_4 = 0x8,
     UP_TO_4 = 0xf,
     EVEN_VECTORS = 0x3a,
 };
@@ -81,7 +85,8 @@ static const struct family {
 
     {"abs", "u:g", INTS, SIZES, NULL},
     {"abs_diff", "u:gg", INTS, SIZES, NULL},
-    {"clz popcount", "g:g", INTS, SIZES, NULL},
+    {"clz", "g:g", INTS, SIZES, NULL},
+    {"popcount", "g:g", INTS, SIZES, "__OPENCL_C_VERSION__ >= 120"},
     {"ctz", "g:g", INTS, SIZES, "__OPENCL_C_VERSION__ >= 200"},
     {"add_sat hadd mul_hi rhadd rotate sub_sat", "g:gg", INTS, SIZES, NULL},
     {"mad_hi mad_sat", "g:ggg", INTS, SIZES, NULL},
@@ -89,9 +94,11 @@ static const struct family {
     {"mad24", "g:ggg", INT32, SIZES, NULL},
     {"upsample", "w:gu", NARROW | INT32, SIZES, NULL},
 
-    {"cross", "g:gg", FLOATS, 0xc, NULL},
+    {"cross", "g:gg", FLOATS, SIZE_3 | SIZE_4, NULL},
     {"dot=", "c:gg", FLOATS, SCALAR, NULL},
     {"dot", "c:gg", FLOATS, UP_TO_4 &VECTORS, NULL},
+    {"dot=", "I:gg I:gu", SIGNED_INT8, SIZE_4, "defined(__opencl_c_integer_dot_product_input_4x8bit)"},
+    {"dot=", "k:gg I:gm", UNSIGNED_INT8, SIZE_4, "defined(__opencl_c_integer_dot_product_input_4x8bit)"},
     {"distance", "c:gg", FLOATS, UP_TO_4, NULL},
     {"length", "c:g", FLOATS, UP_TO_4, NULL},
     {"normalize", "g:g", FLOATS, UP_TO_4, NULL},
@@ -139,7 +146,7 @@ static const struct family {
 
     /* The stand-ins. */
     {"fmod=FRem", "g:gg", FLOATS, SIZES, NULL},
-    {"popcount=BitCount", "g:g", INTS, SIZES, NULL},
+    {"popcount=BitCount", "g:g", INTS, SIZES, "__OPENCL_C_VERSION__ >= 120"},
 };
 
 enum {
