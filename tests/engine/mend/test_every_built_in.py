@@ -32,7 +32,7 @@ INTEGERS = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]
 
 def rule_that_keeps(instruction, operands):
     names = ", ".join(operand.split(":")[0] for operand in operands.split(", "))
-    return f"match = {instruction}({operands})\nreplace = same({names})\n"
+    return f"match = {instruction}({operands})\nlet kept = same({names})\nreplace = kept\n"
 
 
 def operands_of(instruction):
@@ -51,7 +51,7 @@ def everything(config_folder):
         if each["opname"] not in NOT_FOR_SOURCE
     ]
     rules += [rule_that_keeps(*each) for each in CORE.items()]
-    rules += [f"match = {names}(a: {types}\nreplace = same(a)\n" for names, types in CONVERSIONS.items()]
+    rules += [f"match = {names}(a: {types}\nlet kept = same(a)\nreplace = kept\n" for names, types in CONVERSIONS.items()]
     (config_folder / "keep.rule").write_text("\n".join(rules))
     source = '#include "unknown.h"\n'
     return spvmend("rewrite", scratch_file(source, ".cl"), "--patch", "keep").stdout.removesuffix(source)

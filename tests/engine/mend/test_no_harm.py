@@ -148,6 +148,8 @@ def test_a_macro_from_an_option_takes_no_other_built_in_with_it(both, driver):
 
 def test_an_unclear_overload_is_left_with_a_warning(config_folder):
     (config_folder / "marking.rule").write_text(MARKING)
-    source = f"typedef int T; {OVERLOADABLE} T hadd(T a, T b) {{ return 8; }} kernel void k(global int *w) {{ *w = hadd(2, 4); }}"
+    source = f"""typedef int T;
+        {OVERLOADABLE} T hadd(T a, T b) {{ return 8; }}
+        kernel void k(global int *w) {{ *w = hadd(2, 4); }}"""
     outcome = run_kernel(INTEL_CPU, source, np.zeros(1, np.int32), mended=["--patch", "marking"], check=False)
     assert outcome.values[0] == 8 and "overloads hadd for types that it names itself" in outcome.stderr
