@@ -19,6 +19,11 @@ BuildRequires:  pkgconfig(SPIRV-Headers)
 BuildRequires:  pkgconfig(SPIRV-Tools)
 BuildRequires:  pkgconfig(vulkan)
 Requires:       %{name}-data >= %{version}
+Recommends:     cvise
+Recommends:     oclgrind
+Recommends:     spirv-tools
+Suggests:       glslang
+Suggests:       pocl
 
 # The layers are opened by path, and are no libraries for others to link.
 %global __provides_exclude_from ^%{_libdir}/%{name}/

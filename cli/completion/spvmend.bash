@@ -12,7 +12,7 @@ _spvmend() {
     case $COMP_CWORD,${COMP_WORDS[COMP_CWORD - 1]},$current in
     1,*) words=$("$spvmend" --help | sed -n 's/^  \([a-z]*\) .*/\1/p') ;;
     *,--patch,*) words=$("$spvmend" list --names patches) ;;
-    *,--enable,*) words=$("$spvmend" list --names quirks) ;;
+    *,--enable,* | *,--require,*) words=$("$spvmend" list --names quirks) ;;
     *,--disable,*) words="all $("$spvmend" list --names quirks)" ;;
     *,*,-*) words="--help $("$spvmend" "$command" --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p')" ;;
     esac 2>/dev/null

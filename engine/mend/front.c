@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* The macros that every prelude can use; docs/rules.md describes them. */
+/* The macros that every prelude can use; docs/source.md describes them. */
 static const char TOOLS[] =
     /* Private to its unit, as programs may be linked. OpenCL C 1.1 has no `static`. */
     "#if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 120\n"

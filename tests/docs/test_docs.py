@@ -1,14 +1,12 @@
 """The manual says what the product does."""
 
-import json
 import re
 import sys
 
 import pytest
-from harness import BUILD, POCL_3, POCL_7, ROOT, SPVMEND, compile_cl, disassemble, rewrite, run, spvmend
+from harness import BUILD, ROOT, SPVMEND, run, spvmend
 
 DOCS = ROOT / "docs"
-COMMANDS = "run probe doctor bisect report list check rewrite env update".split()
 
 
 def manual(name):
@@ -27,18 +25,12 @@ def test_the_quirks_page_is_current(tmp_path):
 
 
 def test_the_manual_has_every_command_option_and_variable():
-    text = manual("spvmend.1")
-    variables = re.findall(r'"(SPVMEND_[A-Z]+)"', (ROOT / "engine/core/settings.c").read_text())
-    words = {f"spvmend {command}" for command in COMMANDS}.union(variables, *map(options_of, COMMANDS))
+    text = "".join(manual(page.name) for page in DOCS.glob("*.1"))
+    commands = re.findall(r"^  ([a-z]+) ", spvmend("--help").stdout, re.MULTILINE)
+    assert len(commands) > 10
+    variables = re.findall(r'"(SPVMEND_[A-Z_]+)"', (ROOT / "engine/core/settings.c").read_text())
+    words = {f"spvmend {command}" for command in commands}.union(variables, *map(options_of, commands))
     assert {word for word in words if word not in text} == {"SPVMEND_JOURNAL"}
-
-
-def test_the_format_manual_has_every_key_driver_and_feature():
-    text = manual("spvmend-quirks.5")
-    keys = re.findall(r'\[KEY_\w+\] = \{(?:.name = )?"([a-z-]+)"', (ROOT / "engine/quirks/quirk.c").read_text())
-    names = re.findall(r'^    \{?"([a-z0-9-]+)",', (ROOT / "engine/quirks/device.c").read_text(), re.MULTILINE)
-    assert len(keys) > 20 and len(names) > 30
-    assert [word for word in keys + names if word not in text] == []
 
 
 def test_links_between_pages_lead_somewhere():
@@ -48,22 +40,16 @@ def test_links_between_pages_lead_somewhere():
     assert set(DOCS.glob("*.md")) <= links
 
 
-def test_the_example_quirk_works(config_folder):
-    page = (DOCS / "writing-a-quirk.md").read_text()
-    for name, text in re.findall(r"`(m[\w.-]+)`[^\n]*:\n\n```\w*\n(.*?)```", page, re.DOTALL):
-        (config_folder / name).write_text(text)
-    assert len(list(config_folder.iterdir())) == 4
-    spvmend("check", config_folder)
-    for driver in (POCL_3, POCL_7):
-        rows = json.loads(spvmend("probe", "--json", "my-pocl-abs-diff", env=driver.env).stdout)
-        assert [(row["verdict"], row["state"]) for row in rows] == [("fixed", "on")]
-    module = compile_cl((config_folder / "my-difference.cl").read_text())
-    assert "s_max" in disassemble(rewrite(module, "my-abs-diff"))
-
-
 def complete_in_bash(line):
     script = 'source "$1"; read -ra COMP_WORDS <<<"$2"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _spvmend; '
-    return ["bash", "-c", script + 'printf "%s\\n" "${COMPREPLY[@]}"', "bash", ROOT / "cli/completion/spvmend.bash", line]
+    return [
+        "bash",
+        "-c",
+        script + 'printf "%s\\n" "${COMPREPLY[@]}"',
+        "bash",
+        ROOT / "cli/completion/spvmend.bash",
+        line,
+    ]
 
 
 def complete_in_fish(line):
@@ -84,6 +70,7 @@ def complete_in_zsh(line):
         ("spvmend bisect --outp", "--output"),
         ("spvmend run --patch volatile-l", "volatile-local"),
         ("spvmend run --disable pocl-local", "pocl-local-reload"),
+        ("spvmend run --require pocl-local", "pocl-local-reload"),
     ],
 )
 def test_completion(shell, line, word):

@@ -1,5 +1,5 @@
-/* Takes the input as a rule file, which is checked and applied; as a prelude; and as a program's source. */
-#include "engine/mend/source.h"
+/* Takes the input as a rule file, which is checked, applied to modules and printed as OpenCL C. */
+#include "engine/rules/print.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
@@ -35,6 +35,8 @@ static void try_as_rules(struct arena *arena, const char *text)
     if (!patch.rules)
         return;
     rules_check(patch.rules, &reporter);
+    for_each_word (name, "mad_sat sincos max convert_int2_sat_rte", " ")
+        rules_mend_builtin(patch.rules, name);
 
     /* The layers apply rules that nobody has checked. A twin takes up what the first patch writes. */
     struct patch twin = {.name = "twin", .rules = patch.rules};
@@ -49,32 +51,9 @@ static void try_as_rules(struct arena *arena, const char *text)
     }
 }
 
-static void try_as_source(struct span source, const char *text, const struct prelude *prelude)
-{
-    AUTO_TEXT struct text kernels = {0}, mended = {0}, options = {0};
-    source_uses(source, prelude);
-    options_use(text, prelude);
-    source_add_kernels(source, &kernels);
-    source_has_preludes(source);
-    options_keep_own_names(text, prelude, &options);
-    source_keep_own_names(source, prelude, &mended);
-    prelude_add(&mended, "fuzz", prelude);
-    prelude_add_source(&mended, source);
-    require(source_has_preludes((struct span){mended.data, mended.length}));
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const struct prelude FIXED = {
-        .uses = "sin mad_sat convert_*", .define = "@ spvmend_@", .code = ""};
     AUTO_ARENA struct arena arena = {0};
-    const char *text = arena_strndup(&arena, (const char *)data, size);
-    try_as_rules(&arena, text);
-
-    struct reporter reporter = checking_reporter("fuzz.cl");
-    const struct prelude *prelude = prelude_parse(&arena, "fuzz.cl", text, &reporter);
-    require(!prelude == (reporter.errors > 0));
-    /* A program's source need not end with a NUL. */
-    try_as_source((struct span){(const char *)data, size}, text, prelude ? prelude : &FIXED);
+    try_as_rules(&arena, arena_strndup(&arena, (const char *)data, size));
     return 0;
 }

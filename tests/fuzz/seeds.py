@@ -24,10 +24,8 @@ def text_seeds(target):
     patterns, example = {
         "database": (["quirks.db", "tests/**/*.db"], r"\[(quirk|database)"),
         "probes": (["probes/*"], r"(//|;) *(input|right) *="),
-        "rules": (
-            ["patches/*.rule", "patches/*.cl", "tests/**/*.rule", "probes/*.cl"],
-            r"match *=|// uses|kernel void",
-        ),
+        "rules": (["patches/*.rule", "tests/**/*.rule"], r"match *="),
+        "source": (["patches/*.cl", "probes/*.cl", "tests/fuzz/seeds/*.txt"], r"// uses|kernel void|#define"),
     }[target]
     whole = [path.read_bytes() for path in files(*patterns)]
     pieces = [piece for text in whole for piece in re.split(rb"\n(?=\[quirk|match)", text)]

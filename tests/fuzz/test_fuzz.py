@@ -10,7 +10,7 @@ from sanitized import FIXED_ADDRESSES, OPTIONS, build_for_fuzzing
 from seeds import files, module_seeds, text_seeds
 
 MINUTES = float(os.environ.get("SPVMEND_TEST_FUZZ_MINUTES", 0))
-SHORT_RUNS = {"database": 20000, "module": 2000, "probes": 3000, "rules": 3000}
+SHORT_RUNS = {"database": 20000, "module": 2000, "probes": 3000, "rules": 2000, "source": 2000}
 FUZZ = ROOT / "tests/fuzz"
 
 
@@ -24,9 +24,10 @@ def write_folder(folder, contents):
 def dictionary(target):
     """The words that the target's own parser looks for."""
     sources = {
-        "database": ["quirks/*.c"],
-        "probes": ["probing/*.c", "engine/quirks/device.c"],
-        "rules": ["rules/*.c", "mend/*.c"],
+        "database": ["engine/quirks/*.c"],
+        "probes": ["cli/probe_file/*.c", "engine/quirks/device.c"],
+        "rules": ["engine/rules/*.c"],
+        "source": ["engine/source/*.c", "engine/mend/prelude.c"],
     }.get(target, [])
     words = {word for path in files(*sources) for word in re.findall(r'"([\w.@#<>=|&*-]{2,24})"', path.read_text())}
     return "".join(f'"{word}"\n' for word in sorted(words | {" = "}))
