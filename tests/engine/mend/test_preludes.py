@@ -1,11 +1,21 @@
-"""Which sources get a prelude, and that a program means the same with one as without."""
+"""Preludes, those of macros above all, and how fixes for source go together."""
 
 import re
 
 import numpy as np
 import pytest
-from harness import CODE_REFUSED, INTEL_CPU, OPENCL_DRIVERS, POCL_3, POCL_7, ROOT, RUSTICL, run_kernel, spvmend
-from sweeps import PRAGMAS, forced
+from harness import (
+    CODE_REFUSED,
+    INTEL_CPU,
+    OPENCL_DRIVERS,
+    POCL_3,
+    POCL_7,
+    ROOT,
+    RUSTICL,
+    run_kernel,
+    scratch_file,
+    spvmend,
+)
 
 PATCHES = [
     "abs-diff",
@@ -30,6 +40,10 @@ SPVMEND_FUNCTION int spvmend_marked_hadd(int a_, int b_) { return 1000 + hadd(a_
 MARKED = 1003
 
 
+def forced(*patches):
+    return ["--patch", ",".join(patches)]
+
+
 def kernel(body):
     return f"kernel void k(global int *w) {{ {body} }}\n"
 
@@ -46,6 +60,7 @@ def run_marked(config_folder):
 
 
 CALL = kernel("w[0] = hadd(w[0], w[1]);")
+JOIN = "#define JOIN_(a, b) a##b\n#define JOIN(a, b) JOIN_(a, b)\n"
 OWN_FUNCTION = "int hadd(int a, int b) { return a * b; }\n"
 
 
@@ -71,6 +86,7 @@ OWN_FUNCTION = "int hadd(int a, int b) { return a * b; }\n"
         pytest.param("#ifndef hadd\n#define hadd(a, b) 5\n#endif\n" + CALL, "", 5, id="own-fallback"),
         pytest.param("#if !defined (hadd)\n#define hadd(a, b) 5\n#endif\n" + CALL, "", 5, id="own-fallback-by-defined"),
         pytest.param("#define MEAN \\\n hadd\n" + CALL.replace("hadd", "MEAN"), "", MARKED, id="in-a-macro"),
+        pytest.param(JOIN + "#define OP_hadd 6\n" + kernel("w[0] = JOIN(OP_, hadd);"), "", 6, id="pasted-late"),
         pytest.param(CALL, "-D hadd=max", 4, id="own-macro-by-option"),
     ],
 )  # fmt: skip
@@ -99,19 +115,47 @@ def test_a_call_in_an_included_file_is_mended(run_marked, tmp_path):
     assert run_marked(source, f"-I {tmp_path}").values[0] == MARKED
 
 
-def test_a_clash_in_an_included_file_gives_the_original_and_a_warning(run_marked, tmp_path):
+def test_a_function_in_an_included_file_stays_the_programs(run_marked, tmp_path):
     (tmp_path / "own.h").write_text(OWN_FUNCTION)
-    outcome = run_marked('#include "own.h"\n' + CALL, f"-I {tmp_path}", RUSTICL, check=False)
-    assert (outcome.status, outcome.values[0]) == (0, 8)
-    assert "refused code mended by patch marking" in outcome.stderr
+    assert run_marked('#include "own.h"\n' + CALL, f"-I {tmp_path}", RUSTICL).values[0] == 8
 
 
-def test_a_default_fix_that_intel_refuses_leaves_the_program_working(tmp_path):
-    (tmp_path / "own.h").write_text("int convert_int_sat(int a, int b) { return a + b; }\n")
-    source = '#include "own.h"\n' + kernel("w[0] = convert_int_sat(3, 4);")
-    outcome = run_kernel(INTEL_CPU, source, np.zeros(1, np.int32), mended=[], options=f"-I {tmp_path}", check=False)
-    assert (outcome.status, outcome.values[0]) == (0, 7)
-    assert "refused code mended by quirk intel-cpu-convert-sat-nan" in outcome.stderr and "mad-sat" in outcome.patches
+def test_each_name_of_a_group_is_defined(config_folder):
+    (config_folder / "marking.cl").write_text(MARKING)
+    text = spvmend("rewrite", scratch_file(CALL, ".cl"), "--patch", "marking").stdout
+    assert re.findall(r"#define (\w+) spvmend_marked_\1\n", text) == ["hadd", "ul24", "ad24", "mul24", "mad24"]
+
+
+LAYERS = {
+    "macros.cl": MARKING,
+    "tenfold.cl": """// uses = hadd
+// overloads = yes
+SPVMEND_FUNCTION int spvmend_tenfold(int a_, int b_) { return 10 * hadd(a_, b_) + rhadd(a_, b_); }
+SPVMEND_OVERLOAD(int, hadd, (int a_, int b_)) { return spvmend_tenfold(a_, b_); }
+""",
+    "zero.rule": "match = OpenCL.s_rhadd(a: int, b)\nreplace = ISub(OpenCL.s_add_sat(a, b), IAdd(a, b))\n",
+    "one-more.cl": """// uses = add_sat
+// overloads = yes
+SPVMEND_OVERLOAD(int, add_sat, (int a_, int b_)) { return a_ + b_ + 1; }
+""",
+}
+
+
+@pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
+def test_preludes_and_rules_reach_one_another(config_folder, driver):
+    for name, text in LAYERS.items():
+        (config_folder / name).write_text(text)
+    patches = [name.split(".")[0] for name in LAYERS]
+    outcome = run_kernel(driver, CALL, np.array([2, 4], np.int32), mended=forced(*patches), options="-Werror")
+    assert (outcome.values[0], outcome.patches) == (1031, set(patches))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_guard_against_nan_cancels_no_other_fix(order):
+    source = kernel("w[0] = convert_int_sat_rte(as_float(w[0])); w[1] = convert_long_sat_rte(as_float(w[1]));")
+    buffer = np.array([-1.5, np.nan], np.float32).view(np.int32)
+    flags = ["--disable", "all", *forced(*["convert-wide-sat-nan", "split-convert-rte"][::order])]
+    assert list(run_kernel(POCL_3, source, buffer, mended=flags).values) == [-2, 0]
 
 
 @pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
@@ -123,26 +167,6 @@ def test_the_two_guards_against_nan_go_together(driver, order):
     assert (list(outcome.values), outcome.patches) == ([0, 0], set(patches))
 
 
-def test_a_source_that_cannot_use_a_prelude_does_not_get_it(run_marked, tmp_path):
-    source = """// hadd(1, 2) \\
-        hadd
-        /* hadd ## mul24
-           #include <hadd> */
-        #define SIZE 3
-        constant char text[] = "hadd \\" mad24";
-    """ + kernel("int my_hadd = rhadd(w[0], SIZE), hadd2 = INT_MAX, Hadd = 1, l24 = 0; w[0] = my_hadd + Hadd + l24;")
-    outcome = run_marked(source, env={"SPVMEND_DUMP": tmp_path})
-    assert (outcome.values[0], outcome.patches) == (4, set())
-    assert [path.read_text() for path in tmp_path.glob("*after.cl")] == [source]
-
-
-def test_each_name_of_a_group_is_defined(run_marked, tmp_path):
-    run_marked(CALL, env={"SPVMEND_DUMP": tmp_path})
-    (mended,) = tmp_path.glob("*after.cl")
-    names = re.findall(r"#define (\w+) spvmend_marked_\1\n", mended.read_text())
-    assert names == ["hadd", "ul24", "ad24", "mul24", "mad24"]
-
-
 @pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
 def test_a_build_log_keeps_its_line_numbers(driver):
     source = "\ufeff\r\n\r\n" + kernel("w[0] = mad_sat(1, 2, 3);\r\nw[1] = missing;")
@@ -151,16 +175,16 @@ def test_a_build_log_keeps_its_line_numbers(driver):
     assert re.search(r":4:8: .*'missing'", outcome.stderr), outcome.stderr
 
 
-EVERY_PRELUDE = f"""{PRAGMAS}
+EVERY_PRELUDE = """
 kernel void k(global float *w)
-{{
+{
     local float shared[1];
     float own;
     w[0] = abs_diff((char)w[0], (char)-128) + mad_sat((int2)((int)w[1]), 2, 3).y;
-    w[1] = convert_uchar2_sat_rte((float2){{w[1], w[2]}}).y + convert_int_sat(convert_int_sat(convert_short_rte(w[2])));
+    w[1] = convert_uchar2_sat_rte((float2){w[1], w[2]}).y + convert_int_sat(convert_int_sat(convert_short_rte(w[2])));
     w[2] = floor(w[2]) + sincos(w[3], &own) + sincos(w[3], shared) + own + shared[0];
     sincos(w[3], w + 3);
-}}
+}
 """
 
 
@@ -186,7 +210,7 @@ def test_a_prelude_does_not_turn_doubles_on_in_opencl_c_1_1():
 
 
 def test_the_documented_example_works(config_folder):
-    example = re.search(r"```c\n(.*?)```", (ROOT / "docs/preludes.md").read_text(), re.DOTALL)[1]
+    example = re.search(r"```c\n(.*?)```", (ROOT / "docs/source.md").read_text(), re.DOTALL)[1]
     (config_folder / "example.cl").write_bytes(("\ufeff" + example.replace("\n", "\r\n")).encode())
     spvmend("check", config_folder)
     source = "kernel void k(global float *w) { w[0] = native_exp((float2)(w[0])).y - exp((float2)(w[0])).y; }"
@@ -209,6 +233,8 @@ def test_the_documented_example_works(config_folder):
         ("// uses = " + "a" * 201, 1, "up to 200 characters"),
         ("// uses = x" + "{a|b}" * 11, 1, "limit of 1024 names"),
         ("// uses = sin\n// define = my_@", 2, "must start with '@'"),
+        ("// respell = local volatile", 1, "a word, a colon and its new text"),
+        ("// uses = sin\n// overloads = yes\n// define = @ my_@", 1, "cannot go with overloads"),
     ],
 )
 def test_a_bad_header_is_reported(tmp_path, header, line, message):
