@@ -152,10 +152,10 @@ def test_preludes_and_rules_reach_one_another(config_folder, driver):
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_guard_against_nan_cancels_no_other_fix(order):
-    source = kernel("w[0] = convert_int_sat_rte(as_float(w[0])); w[1] = convert_long_sat_rte(as_float(w[1]));")
-    buffer = np.array([-1.5, np.nan], np.float32).view(np.int32)
+    source = kernel("w[0] = convert_int_sat_rte(0x1p40f); w[1] = convert_long_sat_rte(as_float(w[1]));")
+    buffer = np.array([0, np.nan], np.float32).view(np.int32)
     flags = ["--disable", "all", *forced(*["convert-wide-sat-nan", "split-convert-rte"][::order])]
-    assert list(run_kernel(POCL_3, source, buffer, mended=flags).values) == [-2, 0]
+    assert list(run_kernel(POCL_3, source, buffer, mended=flags).values) == [2**31 - 1, 0]
 
 
 @pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
