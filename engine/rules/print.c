@@ -111,17 +111,36 @@ static void add_argument(struct text *call, struct arena *arena, const struct ov
     text_printf(call, ")(%s)", type.is_pointer ? name : c_cast(arena, name, operand->type.shape, type.shape));
 }
 
-static void add_overload(struct session *session, const struct overload *overload, const char *function)
+static void add_body(struct text *code, const struct overload *overload, const char *function)
 {
     AUTO_ARENA struct arena arena = {0};
     AUTO_TEXT struct text call = {0};
-    bool is_private = false;
+    const struct overload_operand *output = NULL, *result = &overload->result;
     for_each_parameter (operand, overload) {
         text_printf(&call, call.length ? ", " : "%s(", function);
-        add_argument(&call, &arena, operand, operand - overload->operands);
-        is_private |= operand->type.is_pointer && operand->type.storage_class == SpvStorageClassFunction;
+        if (operand->is_output)
+            text_add(&call, "&second");
+        else
+            add_argument(&call, &arena, operand, operand - overload->operands);
+        output = operand->is_output ? operand : output;
     }
     text_add(&call, ")");
+    const char *value = c_cast(&arena, text_string(&call), without_sign(result->shape), result->type.shape);
+    if (output)
+        text_printf(code, "%s second; %s first = %s; *v%td = %s; return first;",
+                    c_name(without_sign(output->shape)).text, c_name(result->type.shape).text, value,
+                    output - overload->operands,
+                    c_cast(&arena, "second", without_sign(output->shape), output->shape));
+    else
+        text_printf(code, "%s%s;", result->shape.kind ? "return " : "", value);
+    code->failed |= arena.failed || call.failed;
+}
+
+static void add_overload(struct session *session, const struct overload *overload, const char *function)
+{
+    bool is_private = false;
+    for_each_parameter (operand, overload)
+        is_private |= operand->type.is_pointer && operand->type.storage_class == SpvStorageClassFunction;
 
     /* No macro tells whether a plain pointer is a private one. Where it is, one more rank keeps the two
      * apart. */
@@ -129,10 +148,10 @@ static void add_overload(struct session *session, const struct overload *overloa
     text_printf(code, "%s\n%sSPVMEND_OVERLOAD(", text_string(&session->condition),
                 is_private ? "SPVMEND_RANK " : "");
     add_signature(code, overload, ",");
-    const struct overload_operand *result = &overload->result;
-    text_printf(code, ") { %s%s; }\n#endif\n", result->shape.kind ? "return " : "",
-                c_cast(&arena, text_string(&call), without_sign(result->shape), result->type.shape));
-    code->failed |= arena.failed || call.failed || session->condition.failed;
+    text_add(code, ") { ");
+    add_body(code, overload, function);
+    text_add(code, " }\n#endif\n");
+    code->failed |= session->condition.failed;
 }
 
 enum outcome {

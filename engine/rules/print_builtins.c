@@ -224,6 +224,7 @@ static struct overload_operand operand_for(char letter, const struct choice *cho
     struct overload_operand operand = {
         .type = {shape, strchr("PQLSHK", letter), strchr("LH", letter), letter == 'z', choice->storage_class},
         .shape = shape,
+        .is_output = strchr("PQ", letter),
     };
     if (strchr("sI", letter))
         operand.shape.lanes = choice->type.lanes;

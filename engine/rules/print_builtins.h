@@ -24,6 +24,7 @@ struct overload_operand {
     struct c_type type;     /* as the function takes it */
     struct spv_shape shape; /* as the instruction does: a scalar may become a vector, or an int a bool */
     uint32_t value;
+    bool is_output; /* a pointer that only takes a second result */
 };
 
 struct overload {

@@ -43,8 +43,8 @@ static spv_id type_of(struct overload_site *site, const struct overload_operand 
                       : add_type(site, shape.kind ? SpvOpTypeBool : SpvOpTypeVoid, 0, 0, 0);
     if (shape.lanes > 1)
         type = add_type(site, SpvOpTypeVector, 2, type, shape.lanes);
-    return operand->type.is_pointer ? add_type(site, SpvOpTypePointer, 2, operand->type.storage_class, type)
-                                    : type;
+    uint32_t storage_class = operand->is_output ? SpvStorageClassFunction : operand->type.storage_class;
+    return operand->type.is_pointer ? add_type(site, SpvOpTypePointer, 2, storage_class, type) : type;
 }
 
 static bool has_floats(const struct overload *overload, unsigned bits)

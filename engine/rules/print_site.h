@@ -1,4 +1,5 @@
-/* One overload of a built-in as a SPIR-V module: a function that does nothing but its instruction. */
+/* One overload of a built-in as a SPIR-V module: a function that does nothing but its instruction.
+ * A second result goes to private memory, the one space that every driver takes under every -cl-std. */
 #pragma once
 
 #include "engine/rules/print_builtins.h"

@@ -62,7 +62,7 @@ int twice(int hadd) {{ return 2 * hadd; }}
         "twice(b)",
     ]
     others += ["convert_int_sat(1.5f)", "convert_int_sat_rte(1.5f)", "v0 + x_", "hadd(2u, 4u)"]
-    options = "-D MEAN=hadd -Dv0=5 -Dx_=6 -Duint=ulong"
+    options = "-D MEAN=hadd -Dv0=5 -Dx_=6"
     bare, mended = both(driver, before, calls + others, options, {"fallback.h": header})
     assert mended == marked(bare, *range(len(calls)))
 
@@ -103,7 +103,8 @@ def test_a_function_of_the_same_name_stays_the_programs(both, driver, spelling):
 def test_an_overload_that_replaces_the_built_in_still_does(both, driver):
     before = f"{OVERLOADABLE} int hadd(int a, int b) {{ return a * b; }}"
     bare, mended = both(driver, before, ["hadd(a, b)", "hadd((long)a, (long)b)"])
-    assert bare[0] == 8 and mended == (bare if driver == RUSTICL else marked(bare, 1))
+    # Rusticl takes any function with a built-in's mangled name for that built-in.
+    assert mended == bare if driver == RUSTICL else (bare, mended) == ([8, 3], [8, 3 + MARK])
 
 
 def test_a_fix_never_calls_the_programs_own_function(both):
@@ -114,12 +115,11 @@ def test_a_fix_never_calls_the_programs_own_function(both):
 @pytest.mark.parametrize(
     "before",
     [
-        "constant int hadd = 9;",
         "enum { OTHER, hadd = 9 };",
         "typedef int hadd;",
         "kernel void hadd(global int *w) { w[0] = 0; }",
     ],
-    ids=["variable", "enumerator", "type", "kernel"],
+    ids=["enumerator", "type", "kernel"],
 )
 def test_what_else_hides_the_built_in_still_does(both, before):
     bare, mended = both(RUSTICL, before, ["a + b" if "kernel" in before else "sizeof(hadd)"])

@@ -181,7 +181,7 @@ kernel void k(global float *w)
     local float shared[1];
     float own;
     w[0] = abs_diff((char)w[0], (char)-128) + mad_sat((int2)((int)w[1]), 2, 3).y;
-    w[1] = convert_uchar2_sat_rte((float2){w[1], w[2]}).y + convert_int_sat(convert_int_sat(convert_short_rte(w[2])));
+    w[1] = convert_uchar2_sat_rtn((float2){w[1], w[2]}).y + convert_int_sat(convert_int_sat(convert_short_rte(w[2])));
     w[2] = floor(w[2]) + sincos(w[3], &own) + sincos(w[3], shared) + own + shared[0];
     sincos(w[3], w + 3);
 }
