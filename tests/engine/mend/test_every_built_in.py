@@ -168,8 +168,10 @@ def test_both_routes_compute_the_same(config_folder, driver):
     for index, kind in enumerate(KINDS):
         scalar, size = re.fullmatch(r"([a-z]+)(\d*)", kind).groups()
         is_float = scalar in ("float", "double")
-        a, b = (f"convert_{kind}(vload{size}(0, in + {at}))" if size else f"({kind})in[{at}]" for at in (0, 4))
-        value = f"convert_long{size}({f'hypot({a}, {b}) * 16' if is_float else f'rotate({a}, {b})'})"
+        # Clang writes invalid SPIR-V for a conversion of a type to itself.
+        to_kind, to_long = ("", "") if scalar == "long" else (f"convert_{kind}", f"convert_long{size}")
+        a, b = (f"{to_kind}(vload{size}(0, in + {at}))" if size else f"({kind})in[{at}]" for at in (0, 4))
+        value = f"{to_long}(hypot({a}, {b}) * 16)" if is_float else f"{to_long}(rotate({a}, {b}))"
         body += f"vstore{size}({value}, 0, out + {4 * index});\n" if size else f"out[{4 * index}] = {value};\n"
     width = 8 + 4 * len(KINDS)
     source = (

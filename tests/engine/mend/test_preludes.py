@@ -27,7 +27,7 @@ PATCHES = [
     "vector-sin",
 ]
 STANDARDS = {
-    POCL_3: ["CL1.1", "CL2.0"],
+    POCL_3: ["CL1.1", "CL1.2"],
     POCL_7: ["CL1.1", "CL3.0"],
     INTEL_CPU: ["CL1.1", "CL1.2", "CL2.0", "CL3.0"],
     RUSTICL: ["CL1.1", "CL3.0"],
@@ -199,6 +199,13 @@ def test_every_prelude_builds_under_werror(driver, standard):
     outcome = run_kernel(driver, EVERY_PRELUDE, buffer, mended=forced(*patches), options=options)
     assert outcome.patches == set(patches)
     assert outcome.values == pytest.approx([268, 4, 4, 1])
+
+
+def test_a_fix_builds_where_only_private_pointers_do():
+    """PoCL 3.1 declares the generic overloads in OpenCL C 2.0, but has no generic pointers."""
+    source = kernel("float2 cosine; w[0] = sincos((float2)(w[0], 1e20f), &cosine).x + cosine.x;")
+    outcome = run_kernel(POCL_3, source, np.zeros(1, np.int32), mended=[], options="-cl-std=CL2.0")
+    assert (outcome.values[0], outcome.patches) == (1, {"vector-sin"})
 
 
 def test_a_prelude_does_not_turn_doubles_on_in_opencl_c_1_1():
