@@ -11,7 +11,7 @@ from typing import Any
 DOCS = Path(__file__).parent
 DEVICE_KEYS = ["api", "driver", "driver-version", "platform", "device", "vendor-id", "device-id", "missing-feature"]
 LIMIT_KEYS = ["program", "generator", "module-has", "kernel", "route"]
-EFFECT_KEYS = ["patch", "option", "link-option", "variable"]
+EFFECT_KEYS = ["patch", "option", "link-option", "variable", "vulkan-extension", "vulkan-feature", "warning"]
 INTRODUCTIONS = {
     "reproduced": "Each of these was seen to go from wrong to right on a real driver.",
     "reported": "These come from public reports. **Nobody has seen these fixes work on the faulty driver.** "

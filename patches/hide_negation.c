@@ -36,14 +36,37 @@ static bool applies(const struct spv_module *module)
     return module->is_kernel && spv_has_opcode(module, SpvOpTypeFloat) && may_meet_barrier(module);
 }
 
+static bool has_token(const struct survey *survey, bool (*is_sought)(const struct token *token))
+{
+    list_for_each (file, survey->files)
+        list_for_each (token, (*file)->tokens)
+            if (is_sought(token))
+                return true;
+    return false;
+}
+
+static bool is_fraction(const struct token *token)
+{
+    return token->kind == TOKEN_NUMBER && memchr(token->text.start, '.', token->text.length);
+}
+
+static bool is_minus_or_xor(const struct token *token)
+{
+    return token_is(token, "-") || token_is(token, "-=") || token_is(token, "^") || token_is(token, "^=");
+}
+
 static bool source_has_floats(const struct survey *survey)
 {
-    list_for_each (token, survey->code)
-        if (token->kind == TOKEN_NUMBER && memchr(token->text.start, '.', token->text.length))
-            return true;
-    return survey->pasting.count || survey_spells_part(survey, "float") ||
+    return has_token(survey, is_fraction) || survey->pasting.count || survey_spells_part(survey, "float") ||
            survey_spells_part(survey, "double") || survey_spells_part(survey, "half") ||
            survey_spells_part(survey, "image");
+}
+
+/* A sign bit can also be added to a float's bits. */
+static bool source_may_negate(const struct survey *survey)
+{
+    return has_token(survey, is_minus_or_xor) || survey_may_use_prefix(survey, span_of("as_")) ||
+           survey_may_use(survey, span_of("union"));
 }
 
 static bool source_can_need(const struct survey *survey, bool is_unit)
@@ -51,7 +74,7 @@ static bool source_can_need(const struct survey *survey, bool is_unit)
     bool may_wait = is_unit;
     for_each_word (prefix, "barrier work_group_ sub_group_ async_work_group_ wait_group_events", " ")
         may_wait = may_wait || survey_may_use_prefix(survey, prefix);
-    return may_wait && source_has_floats(survey);
+    return may_wait && source_has_floats(survey) && source_may_negate(survey);
 }
 
 static bool is_float_wide(struct spv_shape shape)

@@ -33,3 +33,16 @@ def run_module_as(device, driver, module, buffer, env=None, **options):
     outcome = harness.run_kernel(driver, module, buffer, env=env, **options)
     outcome.events = harness.read_log(log)
     return outcome, received.read_bytes()
+
+
+def plan_command(api="opencl", platform="", suffix="", vulkan_id=0, version="1.0", vendor_id=0, device_id=0):
+    program = harness.need(harness.LIB / "plan-for")
+    return [program, api, platform, suffix, vulkan_id, version, vendor_id, device_id]
+
+
+def plan_for(env=None, **device):
+    """The driver's name, its facts and the quirks that are on, for a device that is only described."""
+    done = harness.run(*plan_command(**device), env=env)
+    assert done.stderr == ""
+    driver, facts, quirks = done.stdout.splitlines()
+    return driver, set(facts.split()), set(quirks.split())
