@@ -51,7 +51,9 @@ def everything(config_folder):
         if each["opname"] not in NOT_FOR_SOURCE
     ]
     rules += [rule_that_keeps(*each) for each in CORE.items()]
-    rules += [f"match = {names}(a: {types}\nlet kept = same(a)\nreplace = kept\n" for names, types in CONVERSIONS.items()]
+    rules += [
+        f"match = {names}(a: {types}\nlet kept = same(a)\nreplace = kept\n" for names, types in CONVERSIONS.items()
+    ]
     (config_folder / "keep.rule").write_text("\n".join(rules))
     source = '#include "unknown.h"\n'
     return spvmend("rewrite", scratch_file(source, ".cl"), "--patch", "keep").stdout.removesuffix(source)
@@ -133,7 +135,7 @@ def test_a_users_rule_reaches_every_width_and_size_and_tells_signs_apart(config_
 TERMS = """
 match = OpenCL.rotate(a: int, b)
 let product  = IMul(IAdd(a, 0x7f), ISub(Not(b), SNegate(a)))
-let shifted  = BitwiseXor(ShiftRightArithmetic(product, 3), ShiftLeftLogical(ShiftRightLogical(b, 1: int32), 2))
+let shifted  = BitwiseXor(ShiftRightArithmetic(product, 3), ShiftLeftLogical(ShiftRightLogical(b, 1), 2))
 let divided  = IAdd(IAdd(SDiv(shifted, 3), UDiv(a, 5)), IAdd(SRem(b, -7), UMod(b, 9)))
 let narrow   = SConvert(UConvert(divided): int8): result
 let limited  = UConvert(SatConvertSToU(a): int8): result
@@ -152,7 +154,7 @@ replace    = Select(flags, mixed, FNegate(splat(CompositeExtract(y, 2))))
 
 match = OpenCL.hypot(x: float, y)
 where = lanes == 2
-replace each = FRem(FMul(x, 0.25), FSub(y, 0.5))
+replace each = OpenCL.fmod(FMul(x, 0.25), FSub(y, 0.5))
 
 match = OpenCL.hypot(x: float, y)
 when  = FUnordGreaterThan(x, 0)
@@ -184,5 +186,6 @@ def test_both_routes_compute_the_same(config_folder, driver):
         return run_kernel(driver, code, buffer, items=64, mended=flags).values
 
     from_source = values(source, ["--patch", "terms"])
-    assert np.array_equal(from_source, values(compile_cl(source), ["--patch", "terms"]))
+    differs = from_source != values(compile_cl(source, producer="translator"), ["--patch", "terms"])
+    assert {KINDS[(place % width - 8) // 4] for place in np.flatnonzero(differs)} == set()
     assert np.count_nonzero(from_source != values(source, None)) > 64 * len(KINDS)
