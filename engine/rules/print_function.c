@@ -396,7 +396,11 @@ static bool print_statement(struct printer *p, struct spv_inst inst)
         break;
     default:
         text = expression(p, inst, shape);
-        if (text && shape.kind)
+        /* C++ for OpenCL lets no goto pass an initialiser. */
+        if (text && shape.kind && spv_has_opcode(p->b.module, SpvOpBranch))
+            text_printf(code, " %s v%u; v%u = %s;", c_name(shape).text, spv_result(inst), spv_result(inst),
+                        text);
+        else if (text && shape.kind)
             text_printf(code, " %s v%u = %s;", c_name(shape).text, spv_result(inst), text);
         else if (text)
             text_printf(code, " %s;", text);

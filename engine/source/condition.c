@@ -2,6 +2,10 @@
 
 #include <stdio.h>
 
+enum {
+    BRACKET_LIMIT = 32, /* past it, the guess is only worse */
+};
+
 struct parser {
     const struct token *at, *end;
     unsigned depth;
@@ -34,7 +38,7 @@ static int64_t parse(struct parser *p, size_t level);
 
 static int64_t parse_operand(struct parser *p)
 {
-    if (p->at == p->end || p->depth > EXPANSION_DEPTH_LIMIT)
+    if (p->at == p->end || p->depth > BRACKET_LIMIT)
         return 0;
     const struct token *token = p->at++;
     char digits[32];

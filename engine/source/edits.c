@@ -139,7 +139,7 @@ static void write_in_place(struct writer *w, const struct source_file *file)
     if (file->is_once)
         text_printf(w->out, "#ifndef SPVMEND_READ_%u\n#define SPVMEND_READ_%u\n", file->index, file->index);
     write_file(w, file);
-    text_add(w->out, file->is_once ? "\n\n#endif" : "\n");
+    text_add(w->out, file->is_once ? "\n\n#endif\n" : "\n\n");
 }
 
 static void write_file(struct writer *w, const struct source_file *file)
@@ -169,8 +169,10 @@ static void write_file(struct writer *w, const struct source_file *file)
         }
         /* A #line has no effect on a side of an #if that is skipped, so one follows each directive. */
         has_moved_lines |= is_inlined;
-        if (has_moved_lines && at->in_directive)
-            text_printf(w->out, "\n#line %u", next[-1].line + 1);
+        if (has_moved_lines && at->in_directive && next < end) {
+            text_printf(w->out, "\n#line %u\n", next->line);
+            done = next->start;
+        }
     }
     text_add_bytes(w->out, file->text.start + done, file->text.length - done);
     w->is_open[file->index] = false;

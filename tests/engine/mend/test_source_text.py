@@ -75,6 +75,13 @@ def test_no_shipped_patch_defines_a_macro_of_the_programs_kind():
     assert rewritten(text, *SHIPPED) == text
 
 
+def test_the_default_fixes_are_cpp_for_opencl_too():
+    source = kernel("float2 c; w[0] = convert_int_sat_rte(sincos(sin((float2)(w[1])), &c).x) + mad_sat(w[0], 2, 3);")
+    text = rewritten(source, "vector-sin", "split-convert-sat", "guard-rounding", "mad-sat")
+    assert len(overloaded(text)) == 4
+    run("clang-15", "--target=spir64", "-cl-std=CLC++", "-Werror", "-fsyntax-only", scratch_file(text, ".clcpp"))
+
+
 def test_what_a_rule_writes_is_mended_in_either_order():
     for patches in (["split-convert-rte", "guard-rounding"], ["guard-rounding", "split-convert-rte"]):
         done = spvmend("rewrite", scratch_file(kernel("convert_int_rte(1.0f);"), ".cl"), "--patch", ",".join(patches))
@@ -111,6 +118,7 @@ def test_words_are_respelled_in_includes_and_options_and_lines_stay(config_folde
     source = """#include "in/once.h"
 #include <in/once.h> /* a comment
 that goes on */
+second __LINE__
 #ifdef NEVER
 #include "in/twice.h"
 #endif
