@@ -1,7 +1,8 @@
 #include "engine/rules/print.h"
 
-#include "engine/rules/print_function.h"
-#include "engine/rules/print_site.h"
+#include "engine/rules/print/declare.h"
+#include "engine/rules/print/function.h"
+#include "engine/rules/print/site.h"
 #include "engine/rules/syntax.h"
 
 #include <stdio.h>
@@ -14,22 +15,6 @@ struct session {
     unsigned function_count;
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `operand` is a name being declared
-#define for_each_parameter(operand, overload)                                   \
-    for (const struct overload_operand *operand = (overload)->operands;         \
-         operand < (overload)->operands + (overload)->operand_count; operand++) \
-        if (operand->kind == GIVEN_BY_CALLER)
-// NOLINTEND(bugprone-macro-parentheses)
-
-static bool has_values_of(const struct overload *overload, uint8_t kind, uint8_t bits)
-{
-    bool has = overload->result.shape.kind == kind && overload->result.shape.bits == bits;
-    for_each_parameter (operand, overload)
-        has |= operand->shape.kind == kind && operand->shape.bits == bits && !operand->type.is_pointer &&
-               !operand->type.is_size;
-    return has;
-}
-
 static bool has_vectors(const struct overload *overload)
 {
     bool has = overload->result.shape.lanes > 1;
@@ -38,54 +23,13 @@ static bool has_vectors(const struct overload *overload)
     return has;
 }
 
-static bool device_has(const struct overload *overload, uint32_t features)
-{
-    return features & SPV_FEATURE_INT64 || !has_values_of(overload, SPV_INT, 64);
-}
-
-static void require(struct text *condition, const char *part)
-{
-    if (part && !strstr(text_string(condition), part))
-        text_printf(condition, " && %s", part);
-}
-
-static void require_types(struct text *condition, bool has_half, bool has_double)
-{
-    require(condition, has_half ? "defined(cl_khr_fp16)" : NULL);
-    require(condition, has_double ? "defined(cl_khr_fp64)" : NULL);
-}
-
-static void start_condition(struct text *condition, const struct overload *overload)
-{
-    text_truncate(condition, 0);
-    text_printf(condition, "#if !defined(SPVMEND_OWN_%s)", overload->name);
-    require(condition, overload->guard);
-    require_types(condition, has_values_of(overload, SPV_FLOAT, 16), has_values_of(overload, SPV_FLOAT, 64));
-}
-
-/* Brackets keep a driver's macro off the name. NVIDIA's macros for conversions must act, as they give the one
- * name that all sizes share there. */
-static void add_signature(struct text *code, const struct overload *overload, const char *between)
-{
-    const char *comma = "";
-    text_printf(code, overload->is_conversion ? "%s%s %s%s(" : "%s%s (%s)%s(",
-                c_name(overload->result.type.shape).text, between, overload->name, between);
-    for_each_parameter (operand, overload) {
-        text_add(code, comma);
-        add_c_type(code, &operand->type);
-        text_printf(code, " v%td", operand - overload->operands);
-        comma = ", ";
-    }
-    text_add(code, ")");
-}
-
 static void add_own_conditions(void *context, const struct overload *overload)
 {
     struct session *session = context;
     AUTO_TEXT struct text types = {0};
     for_each_parameter (operand, overload)
         text_join(&types, ", ", operand->type.is_pointer ? "*" : c_name(operand->type.shape).text);
-    require(&session->condition, overload->guard);
+    condition_require(&session->condition, overload->guard);
     session->condition.failed |= types.failed;
     if (session->printing->add_conditions)
         session->printing->add_conditions(session->printing->context, overload->name, text_string(&types),
@@ -176,8 +120,8 @@ static enum outcome try_uses(struct session *session, const struct overload_site
     struct spv_module mended;
     *function = (struct printed){.on_call = add_own_conditions, .context = session};
     if (words)
-        outcome = spv_module_open(&mended, words, size) || print_function(function, &mended, name) ? UNSAID
-                                                                                                   : PRINTED;
+        outcome = spv_module_open(&mended, words, size) || !print_function(function, &mended, name) ? UNSAID
+                                                                                                    : PRINTED;
     free(words);
     return outcome;
 }
@@ -236,7 +180,8 @@ static void print_overload(void *context, const struct overload *overload)
     struct session *session = context;
     struct rule_printing *printing = session->printing;
     struct overload_site site;
-    if (!overload->op || !has_rule_for(session, overload->op) || !device_has(overload, printing->features) ||
+    if (!overload->op || !has_rule_for(session, overload->op) ||
+        !device_has_overload(overload, printing->features) ||
         (has_vectors(overload) && !printing->has_vectors) || !overload_site_make(&site, overload))
         return;
     char name[64];
@@ -246,17 +191,17 @@ static void print_overload(void *context, const struct overload *overload)
         session->trial[i] = (struct rule_use){.set = printing->uses[i].set};
 
     struct printed function;
-    start_condition(&session->condition, overload);
+    condition_start(&session->condition, overload);
     enum outcome outcome = try_uses(session, &site, session->trial, count, name, &function);
     if (outcome == UNSAID) {
         text_free(&function.code);
         count = keep_printable(session, &site, count);
-        start_condition(&session->condition, overload);
+        condition_start(&session->condition, overload);
         outcome = try_uses(session, &site, session->trial, count, name, &function);
     }
     if (outcome == PRINTED) {
         add_own_conditions(session, overload);
-        require_types(&session->condition, function.has_half, function.has_double);
+        condition_require_types(&session->condition, function.has_half, function.has_double);
         text_printf(&printing->code, "%s\n%s#endif\n", text_string(&session->condition),
                     text_string(&function.code));
         add_overload(session, overload, name);
@@ -340,64 +285,4 @@ bool rules_mend_builtin(const struct rule_set *set, struct span name)
 void rules_list_builtins(const struct rule_set *set, struct text *names)
 {
     list_builtins(set, span_of(""), names);
-}
-
-struct declaring {
-    bool (*is_wanted)(void *context, const char *name);
-    void *context;
-    uint32_t features;
-    struct text *code;
-    struct text condition, open;
-};
-
-static bool is_to_declare(void *context, const char *name)
-{
-    const struct declaring *declaring = context;
-    return declaring->is_wanted(declaring->context, name);
-}
-
-static void declare(void *context, const struct overload *overload)
-{
-    struct declaring *d = context;
-    if (!device_has(overload, d->features))
-        return;
-    start_condition(&d->condition, overload);
-    if (strcmp(text_string(&d->condition), text_string(&d->open)) != 0) {
-        text_printf(d->code, "%s%s\n", d->open.length ? "#endif\n" : "", text_string(&d->condition));
-        text_truncate(&d->open, 0);
-        text_add(&d->open, text_string(&d->condition));
-    }
-    text_add(d->code, "SPVMEND_BUILT_IN ");
-    add_signature(d->code, overload, "");
-    text_add(d->code, ";\n");
-}
-
-void declare_builtins(bool (*is_wanted)(void *context, const char *name), void *context, uint32_t features,
-                      struct text *code)
-{
-    struct declaring declaring = {
-        .is_wanted = is_wanted, .context = context, .features = features, .code = code};
-    const struct overload_search search = {NULL, is_to_declare, declare, &declaring, false};
-    functions_for_each(&search);
-    conversions_for_each(&search);
-    text_add(code, declaring.open.length ? "#endif\n" : "");
-    code->failed |= declaring.condition.failed || declaring.open.failed;
-    text_free(&declaring.condition);
-    text_free(&declaring.open);
-}
-
-static bool note_name(void *context, const char *name)
-{
-    struct span *sought = context;
-    if (span_is(*sought, name))
-        sought->length = 0;
-    return false;
-}
-
-bool is_known_builtin(struct span name)
-{
-    const struct overload_search search = {.wants_name = note_name, .context = &name};
-    functions_for_each(&search);
-    conversions_for_each(&search);
-    return !name.length;
 }

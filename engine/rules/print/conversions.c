@@ -1,31 +1,10 @@
-/* OpenCL C's scalar and vector types, and the convert_ functions between them. */
-#include "engine/rules/print_builtins.h"
+/* The convert_ functions, whose names say the result's type. */
+#include "engine/rules/print/builtins.h"
 
 #include <stdio.h>
 
-const struct spv_shape C_SCALARS[C_SCALAR_COUNT] = {
-    {SPV_INT, 8, 1, true},     {SPV_INT, 8, 1, false},    {SPV_INT, 16, 1, true},    {SPV_INT, 16, 1, false},
-    {SPV_INT, 32, 1, true},    {SPV_INT, 32, 1, false},   {SPV_INT, 64, 1, true},    {SPV_INT, 64, 1, false},
-    {SPV_FLOAT, 16, 1, false}, {SPV_FLOAT, 32, 1, false}, {SPV_FLOAT, 64, 1, false},
-};
-const uint8_t C_SIZES[C_SIZE_COUNT] = {1, 2, 3, 4, 8, 16};
 /* In the order of SPIR-V's FPRoundingMode. */
 const char *const ROUNDING_SUFFIXES[4] = {"_rte", "_rtz", "_rtp", "_rtn"};
-
-struct c_name c_name(struct spv_shape shape)
-{
-    static const char *const INTEGERS[] = {"char", "short", "int", "long"};
-    static const char *const FLOATS[] = {"", "half", "float", "double"};
-    unsigned width = (unsigned)(shape.bits > 8) + (shape.bits > 16) + (shape.bits > 32);
-    const char *scalar = shape.kind == SPV_INT     ? INTEGERS[width]
-                         : shape.kind == SPV_FLOAT ? FLOATS[width]
-                         : shape.kind == SPV_BOOL  ? "int"
-                                                   : "void";
-    struct c_name name;
-    snprintf(name.text, sizeof(name.text), "%s%s%.0u", shape.kind == SPV_INT && !shape.is_signed ? "u" : "",
-             scalar, shape.lanes > 1 ? shape.lanes : 0u);
-    return name;
-}
 
 static uint32_t opcode_between(struct spv_shape from, struct spv_shape to, bool saturates)
 {

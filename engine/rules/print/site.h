@@ -2,7 +2,7 @@
  * A second result goes to private memory, the one space that every driver takes under every -cl-std. */
 #pragma once
 
-#include "engine/rules/print_builtins.h"
+#include "engine/rules/print/builtins.h"
 
 struct overload_site {
     uint32_t words[256];

@@ -1,4 +1,4 @@
-#include "engine/rules/print_site.h"
+#include "engine/rules/print/site.h"
 
 #include <string.h>
 

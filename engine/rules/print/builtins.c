@@ -1,4 +1,4 @@
-#include "engine/rules/print_builtins.h"
+#include "engine/rules/print/builtins.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,18 +1,11 @@
 /* OpenCL C's built-in functions, and the SPIR-V instruction that each overload stands for. */
 #pragma once
 
-#include "engine/spirv/types.h"
+#include "engine/rules/print/types.h"
 
 enum {
     OVERLOAD_MAX_OPERANDS = 4,
     NO_ROUNDING = -1,
-};
-
-/* A shape of kind SPV_OTHER is `void`. */
-struct c_type {
-    struct spv_shape shape;
-    bool is_pointer, is_const, is_size;
-    uint32_t storage_class; /* a pointer's; Generic is one that names no space */
 };
 
 struct overload_operand {
@@ -50,21 +43,9 @@ struct overload_search {
 /* All but the conversions. */
 void functions_for_each(const struct overload_search *search);
 
-/* Conversions (print_conversions.c) */
+/* Conversions (conversions.c) */
 
 void conversions_for_each(const struct overload_search *search);
 struct overload conversion_of(struct spv_shape from, struct spv_shape to, bool saturates, int rounding);
 
-enum {
-    C_SCALAR_COUNT = 11,
-    C_SIZE_COUNT = 6,
-};
-extern const struct spv_shape C_SCALARS[C_SCALAR_COUNT];
-extern const uint8_t C_SIZES[C_SIZE_COUNT];
 extern const char *const ROUNDING_SUFFIXES[4];
-
-/* As in "uint4". A bool is an int, and a vector of them a mask of ints. */
-struct c_name {
-    char text[12];
-};
-struct c_name c_name(struct spv_shape shape);

@@ -1,15 +1,8 @@
-#include "engine/rules/print_function.h"
+#include "engine/rules/print/expression.h"
 
 #include "engine/spirv/preamble.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-struct printer {
-    struct spv_builder b;
-    struct printed *out;
-    spv_id label;
-};
 
 /* Operands are '0' and '1'. */
 static const struct formula {
@@ -68,39 +61,7 @@ static const struct formula {
     {SpvOpLogicalNot, false, "!0"},
 };
 
-/* Only a lack of memory makes it empty, and the arena remembers that. */
-static const char *or_empty(const char *text)
-{
-    return text ? text : "";
-}
-#define PRINT(arena, ...) or_empty(arena_printf((arena), __VA_ARGS__))
-
-void add_c_type(struct text *text, const struct c_type *type)
-{
-    const char *space = !type->is_pointer                                       ? ""
-                        : type->storage_class == SpvStorageClassCrossWorkgroup  ? "__global "
-                        : type->storage_class == SpvStorageClassWorkgroup       ? "__local "
-                        : type->storage_class == SpvStorageClassFunction        ? "__private "
-                        : type->storage_class == SpvStorageClassUniformConstant ? "__constant "
-                                                                                : "";
-    text_printf(text, "%s%s%s%s", type->is_const ? "const " : "", space,
-                type->is_size ? "size_t" : c_name(type->shape).text, type->is_pointer ? " *" : "");
-}
-
-const char *c_cast(struct arena *arena, const char *expression, struct spv_shape from, struct spv_shape to)
-{
-    struct c_name name = c_name(to);
-    if (from.lanes == 1 && to.kind == SPV_BOOL && from.kind != SPV_BOOL)
-        return PRINT(arena, "(%s) != 0", expression);
-    if (strcmp(c_name(from).text, name.text) == 0)
-        return expression;
-    if (from.kind == SPV_BOOL || to.kind == SPV_BOOL)
-        return PRINT(arena, "convert_%s(%s)", name.text, expression);
-    bool is_value = from.kind == SPV_INT && to.kind == SPV_INT && from.lanes == 1 && to.lanes == 1;
-    return PRINT(arena, is_value ? "(%s)(%s)" : "as_%s(%s)", name.text, expression);
-}
-
-static struct spv_shape shape_of_type(struct printer *p, spv_id type)
+struct spv_shape printer_type(struct printer *p, spv_id type)
 {
     struct spv_shape shape = spv_shape_of(&p->b, type);
     p->out->has_half |= shape.kind == SPV_FLOAT && shape.bits == 16;
@@ -108,9 +69,9 @@ static struct spv_shape shape_of_type(struct printer *p, spv_id type)
     return shape;
 }
 
-static struct spv_shape shape_of(struct printer *p, spv_id value)
+struct spv_shape printer_shape(struct printer *p, spv_id value)
 {
-    return shape_of_type(p, spv_type_of(&p->b, value));
+    return printer_type(p, spv_type_of(&p->b, value));
 }
 
 static struct spv_shape with_sign(struct spv_shape shape, bool is_signed)
@@ -142,22 +103,22 @@ static const char *constant(struct printer *p, struct spv_shape shape, uint64_t 
                  shape.bits == 16 ? "(ushort)" : "", word);
 }
 
-static const char *value(struct printer *p, spv_id id)
+const char *print_value(struct printer *p, spv_id id)
 {
     uint64_t bits;
-    return spv_is_splat(&p->b, id, &bits) ? constant(p, shape_of(p, id), bits)
+    return spv_is_splat(&p->b, id, &bits) ? constant(p, printer_shape(p, id), bits)
                                           : PRINT(&p->b.arena, "v%u", id);
 }
 
 static const char *value_as(struct printer *p, spv_id id, struct spv_shape shape)
 {
-    return c_cast(&p->b.arena, value(p, id), shape_of(p, id), shape);
+    return c_cast(&p->b.arena, print_value(p, id), printer_shape(p, id), shape);
 }
 
 static const char *by_formula(struct printer *p, struct spv_inst inst, const struct formula *formula)
 {
-    struct spv_shape first = with_sign(shape_of(p, spv_arg(inst, 0)), formula->is_signed);
-    struct spv_shape result = shape_of_type(p, spv_result_type(inst));
+    struct spv_shape first = with_sign(printer_shape(p, spv_arg(inst, 0)), formula->is_signed);
+    struct spv_shape result = printer_type(p, spv_result_type(inst));
     /* C would compute narrow scalars as signed, which can overflow. */
     bool widens = first.kind == SPV_INT && first.lanes == 1 && first.bits < 32 && !first.is_signed;
     const char *text = "";
@@ -165,10 +126,10 @@ static const char *by_formula(struct printer *p, struct spv_inst inst, const str
         const char *piece = (char[]){*c, '\0'};
         if (*c == '0' || *c == '1') {
             spv_id id = spv_arg(inst, (uint32_t)(*c - '0'));
-            struct spv_shape own = shape_of(p, id);
+            struct spv_shape own = printer_shape(p, id);
             piece = own.bits == first.bits
                         ? value_as(p, id, with_sign(own, first.is_signed))
-                        : PRINT(&p->b.arena, "convert_%s(%s)", c_name(first).text, value(p, id));
+                        : PRINT(&p->b.arena, "convert_%s(%s)", c_name(first).text, print_value(p, id));
             piece = widens ? PRINT(&p->b.arena, "(uint)%s", piece) : piece;
         }
         text = PRINT(&p->b.arena, "%s%s", text, piece);
@@ -197,7 +158,7 @@ static const char *argument(struct printer *p, const struct overload_operand *op
                    ? ""
                    : NULL;
     if (!operand->type.is_pointer) {
-        struct spv_shape shape = shape_of(p, word);
+        struct spv_shape shape = printer_shape(p, word);
         bool fits = operand->type.is_size
                         ? shape.kind == SPV_INT && shape.lanes == 1
                         : same_bits(shape, operand->shape) && shape.lanes == operand->type.shape.lanes;
@@ -209,7 +170,7 @@ static const char *argument(struct printer *p, const struct overload_operand *op
     AUTO_TEXT struct text type = {0};
     add_c_type(&type, &operand->type);
     p->b.arena.failed |= type.failed;
-    return PRINT(&p->b.arena, "(%s)%s", text_string(&type), value(p, word));
+    return PRINT(&p->b.arena, "(%s)%s", text_string(&type), print_value(p, word));
 }
 
 static void try_call(void *context, const struct overload *overload)
@@ -217,7 +178,7 @@ static void try_call(void *context, const struct overload *overload)
     struct call_search *search = context;
     struct printer *p = search->p;
     uint32_t first = spv_opcode(search->inst) == SpvOpExtInst ? 2 : 0;
-    struct spv_shape result = shape_of_type(p, spv_result_type(search->inst));
+    struct spv_shape result = printer_type(p, spv_result_type(search->inst));
     /* A store's instruction has the type `void`, but a rule cannot say so. */
     if (search->text || overload->op != search->op ||
         spv_arg_count(search->inst) != first + overload->operand_count ||
@@ -261,8 +222,8 @@ static const char *by_call(struct printer *p, struct spv_inst inst)
     }
     struct spv_inst rounding = spv_decoration(&p->b, spv_result(inst), SpvDecorationFPRoundingMode);
     struct overload overload =
-        conversion_of(with_sign(shape_of(p, spv_arg(inst, 0)), from_signed),
-                      with_sign(shape_of(p, spv_result(inst)), to_signed),
+        conversion_of(with_sign(printer_shape(p, spv_arg(inst, 0)), from_signed),
+                      with_sign(printer_shape(p, spv_result(inst)), to_signed),
                       opcode >= SpvOpSatConvertSToU ||
                           spv_is_decorated(&p->b, spv_result(inst), SpvDecorationSaturatedConversion),
                       spv_exists(rounding) ? (int)spv_arg(rounding, 2) : NO_ROUNDING);
@@ -272,7 +233,7 @@ static const char *by_call(struct printer *p, struct spv_inst inst)
 
 static const char *component(struct printer *p, spv_id vector, uint32_t index)
 {
-    return PRINT(&p->b.arena, "(%s).s%x", value(p, vector), index);
+    return PRINT(&p->b.arena, "(%s).s%x", print_value(p, vector), index);
 }
 
 static const char *vector(struct printer *p, struct spv_inst inst, struct spv_shape shape)
@@ -280,27 +241,27 @@ static const char *vector(struct printer *p, struct spv_inst inst, struct spv_sh
     const char *parts = "";
     bool is_shuffle = spv_opcode(inst) == SpvOpVectorShuffle,
          is_insert = spv_opcode(inst) == SpvOpCompositeInsert;
-    uint32_t lanes = shape_of(p, spv_arg(inst, 0)).lanes;
+    uint32_t lanes = printer_shape(p, spv_arg(inst, 0)).lanes;
     for (uint32_t i = 0; i < (is_shuffle || is_insert ? shape.lanes : spv_arg_count(inst)); i++) {
         uint32_t index = is_shuffle ? spv_arg(inst, i + 2) : i;
         spv_id whole = spv_arg(inst, is_insert ? 0 : i);
         const char *part =
             is_shuffle ? component(p, spv_arg(inst, index >= lanes), index < lanes ? index : index - lanes)
             : is_insert && i != spv_arg(inst, 2) ? component(p, spv_arg(inst, 1), i)
-            : same_bits(shape_of(p, whole), (struct spv_shape){SPV_BOOL, 1, 1, false})
-                ? PRINT(&p->b.arena, "-%s", value(p, whole))
-                : value(p, whole);
+            : same_bits(printer_shape(p, whole), (struct spv_shape){SPV_BOOL, 1, 1, false})
+                ? PRINT(&p->b.arena, "-%s", print_value(p, whole))
+                : print_value(p, whole);
         parts = PRINT(&p->b.arena, "%s%s%s", parts, i ? ", " : "", part);
     }
     return PRINT(&p->b.arena, "(%s)(%s)", c_name(shape).text, parts);
 }
 
-static const char *pointee(struct printer *p, spv_id pointer)
+const char *print_pointee(struct printer *p, spv_id pointer)
 {
     return PRINT(&p->b.arena, spv_opcode(spv_def(&p->b, pointer)) == SpvOpVariable ? "v%u" : "*v%u", pointer);
 }
 
-static const char *expression(struct printer *p, struct spv_inst inst, struct spv_shape shape)
+const char *print_expression(struct printer *p, struct spv_inst inst, struct spv_shape shape)
 {
     struct arena *arena = &p->b.arena;
     spv_id first = spv_arg(inst, 0);
@@ -311,16 +272,18 @@ static const char *expression(struct printer *p, struct spv_inst inst, struct sp
     case SpvOpBitcast:
         return value_as(p, first, shape);
     case SpvOpLoad:
-        return pointee(p, first);
+        return print_pointee(p, first);
     case SpvOpSelect:
         return PRINT(arena, "%s ? %s : %s",
-                     shape_of(p, first).lanes > 1 ? value_as(p, first, mask_of(shape)) : value(p, first),
-                     value(p, spv_arg(inst, 1)), value(p, spv_arg(inst, 2)));
+                     printer_shape(p, first).lanes > 1 ? value_as(p, first, mask_of(shape))
+                                                       : print_value(p, first),
+                     print_value(p, spv_arg(inst, 1)), print_value(p, spv_arg(inst, 2)));
     case SpvOpAny:
     case SpvOpAll:
-        return shape_of(p, first).lanes == 1
-                   ? value(p, first)
-                   : PRINT(arena, "%s(%s)", spv_opcode(inst) == SpvOpAny ? "any" : "all", value(p, first));
+        return printer_shape(p, first).lanes == 1
+                   ? print_value(p, first)
+                   : PRINT(arena, "%s(%s)", spv_opcode(inst) == SpvOpAny ? "any" : "all",
+                           print_value(p, first));
     case SpvOpCompositeExtract:
         return PRINT(arena, "%s%s", component(p, first, spv_arg(inst, 1)),
                      shape.kind == SPV_BOOL ? " != 0" : "");
@@ -331,96 +294,4 @@ static const char *expression(struct printer *p, struct spv_inst inst, struct sp
     default:
         return by_call(p, inst);
     }
-}
-
-static void print_phis(struct printer *p, bool declares)
-{
-    spv_for_each_in (inst, spv_functions(p->b.module), spv_end(p->b.module)) {
-        if (spv_opcode(inst) == SpvOpPhi && declares)
-            text_printf(&p->out->code, " %s v%u;", c_name(shape_of(p, spv_result(inst))).text,
-                        spv_result(inst));
-        for (uint32_t i = 0; spv_opcode(inst) == SpvOpPhi && !declares && i < spv_arg_count(inst); i += 2)
-            if (spv_arg(inst, i + 1) == p->label)
-                text_printf(&p->out->code, " v%u = %s;", spv_result(inst), value(p, spv_arg(inst, i)));
-    }
-}
-
-static void print_parameter(struct printer *p, struct spv_inst inst)
-{
-    struct text *code = &p->out->code;
-    spv_id id = spv_result(inst), pointee_type = spv_pointee_type(&p->b, id);
-    struct spv_shape shape = pointee_type ? spv_shape_of(&p->b, pointee_type) : shape_of(p, id);
-    text_add(code, code->length && code->data[code->length - 1] != '(' ? ", " : "");
-    add_c_type(code, &(struct c_type){shape, pointee_type, false, false, spv_storage_class(&p->b, id)});
-    text_printf(code, " v%u", id);
-}
-
-/* Each instruction is a statement, so that the compiler contracts none with the next. */
-static bool print_statement(struct printer *p, struct spv_inst inst)
-{
-    struct text *code = &p->out->code;
-    struct spv_shape shape = shape_of_type(p, spv_result_type(inst));
-    spv_id first = spv_arg(inst, 0);
-    const char *text = "";
-    switch (spv_opcode(inst)) {
-    case SpvOpFunctionParameter:
-        print_parameter(p, inst);
-        break;
-    case SpvOpLabel:
-        text_printf(code, p->label ? " b%u:;" : ")\n{", spv_result(inst));
-        if (!p->label)
-            print_phis(p, true);
-        p->label = spv_result(inst);
-        break;
-    case SpvOpVariable:
-        shape = shape_of_type(p, spv_pointee_type(&p->b, spv_result(inst)));
-        text_printf(code, " volatile %s v%u;", c_name(shape).text, spv_result(inst));
-        break;
-    case SpvOpStore:
-        text_printf(code, " %s = %s;", pointee(p, first), value(p, spv_arg(inst, 1)));
-        break;
-    case SpvOpBranch:
-        print_phis(p, false);
-        text_printf(code, " goto b%u;", first);
-        break;
-    case SpvOpBranchConditional:
-        text_printf(code, " if (%s) goto b%u; else goto b%u;", value(p, first), spv_arg(inst, 1),
-                    spv_arg(inst, 2));
-        break;
-    case SpvOpReturnValue:
-        text_printf(code, " return %s;", value(p, first));
-        break;
-    case SpvOpPhi:
-    case SpvOpReturn:
-    case SpvOpFunctionEnd:
-        break;
-    default:
-        text = expression(p, inst, shape);
-        /* C++ for OpenCL lets no goto pass an initialiser. */
-        if (text && shape.kind && spv_has_opcode(p->b.module, SpvOpBranch))
-            text_printf(code, " %s v%u; v%u = %s;", c_name(shape).text, spv_result(inst), spv_result(inst),
-                        text);
-        else if (text && shape.kind)
-            text_printf(code, " %s v%u = %s;", c_name(shape).text, spv_result(inst), text);
-        else if (text)
-            text_printf(code, " %s;", text);
-    }
-    return text;
-}
-
-const char *print_function(struct printed *printed, const struct spv_module *module, const char *name)
-{
-    struct printer p = {.out = printed};
-    spv_builder_init(&p.b, module, SPV_ALL_FEATURES);
-    struct spv_inst head = spv_functions(module);
-    const char *unsaid = NULL;
-    text_printf(&printed->code, "SPVMEND_FUNCTION %s %s(",
-                c_name(shape_of_type(&p, spv_result_type(head))).text, name);
-    spv_for_each_in (inst, spv_next(head), spv_end(module))
-        if (!unsaid && !print_statement(&p, inst))
-            unsaid = op_of(inst) ? op_of(inst)->name : "an instruction";
-    text_add(&printed->code, " }\n");
-    printed->code.failed |= p.b.arena.failed || spv_failed(&p.b);
-    spv_builder_free(&p.b);
-    return unsaid;
 }
