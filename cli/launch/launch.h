@@ -78,11 +78,12 @@ struct launch_result {
     struct span *buffers; /* when done, as many as the launch has */
     size_t buffer_count;
     double build_seconds, run_seconds;
-    double cpu_seconds;  /* all that the runner spent on it */
-    const char *types;   /* each argument's type on a line, if the driver tells: see -cl-kernel-arg-info */
-    struct text printed; /* the end of what the driver and the kernel wrote to stdout and stderr */
-    struct text journal; /* the layers' events since the launch before, if the runner keeps them */
-    struct text storage; /* what the pointers above lead into */
+    double cpu_seconds;     /* all that the runner spent on it */
+    const char *types;      /* each argument's type on a line, if the driver tells: see -cl-kernel-arg-info */
+    uint64_t subgroup_size; /* in OpenCL, with a local size given; else 0 */
+    struct text printed;    /* the end of what the driver and the kernel wrote to stdout and stderr */
+    struct text journal;    /* the layers' events since the launch before, if the runner keeps them */
+    struct text storage;    /* what the pointers above lead into */
 };
 
 void launch_result_free(struct launch_result *result);

@@ -213,6 +213,7 @@ void wire_add_result(struct text *message, const struct launch_result *result)
     add_string(message, result->types);
     add_number(message, (uint64_t)(result->build_seconds * NANOSECONDS));
     add_number(message, (uint64_t)(result->run_seconds * NANOSECONDS));
+    add_number(message, result->subgroup_size);
     add_number(message, result->buffer_count);
     for (size_t i = 0; i < result->buffer_count; i++)
         add_bytes(message, result->buffers[i]);
@@ -227,6 +228,7 @@ bool wire_read_result(struct span message, struct launch_result *result)
     result->types = take_bytes(&reader).start;
     result->build_seconds = (double)take_number(&reader) / NANOSECONDS;
     result->run_seconds = (double)take_number(&reader) / NANOSECONDS;
+    result->subgroup_size = take_number(&reader);
     size_t count = take_count(&reader);
     result->buffers = calloc(count + 1, sizeof(struct span));
     result->buffer_count = result->buffers ? count : 0;

@@ -1,4 +1,4 @@
-/* A probe: a tiny program with its input and right output. docs/writing-a-quirk.md describes the files. */
+/* A probe: a tiny program with its input and right output. docs/writing-a-fix.md describes the files. */
 #pragma once
 
 #include "cli/launch/launch.h"

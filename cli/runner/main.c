@@ -90,7 +90,7 @@ static void launch_request(struct request *request, struct reply *reply)
     struct build build = {&unit, 1, .options = request->options, .without = request->without};
     struct launch launch = {
         .build = &build,
-        .kernel = request->kernel,
+        .kernel = RUNNER_API == API_VULKAN ? "" : request->kernel,
         .dimensions = 1,
         .global = {(uint64_t)request->items * request->groups},
         .local = {request->items},

@@ -55,13 +55,16 @@ static const struct opencl_device *open_device(uint32_t index, struct reply *rep
 
     char text[256] = "";
     cl_device_svm_capabilities svm = 0;
-    cl_uint bits = 0;
+    cl_uint bits = 0, subgroups = 0;
     clGetDeviceInfo(device.id, CL_DEVICE_VERSION, sizeof(text) - 1, text, NULL);
     struct version version = version_find(text);
     if (version_in_range(&version, ">=2"))
         clGetDeviceInfo(device.id, CL_DEVICE_SVM_CAPABILITIES, sizeof(svm), &svm, NULL);
+    if (version_in_range(&version, ">=2.1"))
+        clGetDeviceInfo(device.id, CL_DEVICE_MAX_NUM_SUB_GROUPS, sizeof(subgroups), &subgroups, NULL);
     clGetDeviceInfo(device.id, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof(bits), &bits, NULL);
     device.has_svm = svm != 0;
+    device.has_subgroups = subgroups > 0;
     device.alignment = bits >= 8 ? bits / 8 : 1;
     return succeeds(status, "create a queue", reply) ? &device : NULL;
 }
@@ -94,9 +97,10 @@ static void add_argument_types(cl_kernel kernel, size_t count, struct text *type
     }
 }
 
-static bool start_and_finish(cl_command_queue queue, cl_kernel kernel, const struct launch *launch,
-                             struct reply *reply)
+static bool start_and_finish(const struct opencl_device *device, cl_kernel kernel,
+                             const struct launch *launch, struct reply *reply)
 {
+    cl_command_queue queue = device->queue;
     size_t global[3], local[3], offset[3];
     for (size_t i = 0; i < COUNT_OF(global); i++) {
         global[i] = launch->global[i];
@@ -110,6 +114,10 @@ static bool start_and_finish(cl_command_queue queue, cl_kernel kernel, const str
     bool is_done =
         succeeds(status, "start the kernel", reply) && succeeds(clFinish(queue), "finish the kernel", reply);
     reply->run_seconds = runner_clock() - start;
+    if (is_done && device->has_subgroups && local[0])
+        clGetKernelSubGroupInfo(kernel, device->id, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+                                launch->dimensions * sizeof(size_t), local, sizeof(size_t),
+                                &reply->subgroup_size, NULL);
     return is_done;
 }
 
@@ -124,7 +132,7 @@ void run_kernel(struct built_code *code, const struct launch *launch, struct rep
     }
     add_argument_types(kernel, launch->argument_count, &reply->types);
     struct launch_memory *memory = memory_prepare(code->device, kernel, launch, reply);
-    if (reply->ending == LAUNCH_DONE && start_and_finish(code->device->queue, kernel, launch, reply))
+    if (reply->ending == LAUNCH_DONE && start_and_finish(code->device, kernel, launch, reply))
         memory_read_back(memory);
     clReleaseKernel(kernel);
     memory_release(memory);

@@ -8,7 +8,7 @@ struct opencl_device {
     cl_device_id id;
     cl_context context;
     cl_command_queue queue;
-    bool has_svm;
+    bool has_svm, has_subgroups;
     size_t alignment; /* of a sub-buffer, in bytes */
 };
 

@@ -24,6 +24,7 @@ struct reply {
     enum launch_ending ending;
     struct text message, types;
     double run_seconds;
+    size_t subgroup_size;
 };
 
 /* Each API has these. */

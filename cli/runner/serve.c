@@ -80,6 +80,7 @@ static void serve_launch(int socket, uint32_t device, const struct launch *launc
     result.ending = reply.ending;
     result.message = reply.message.data;
     result.types = reply.types.data;
+    result.subgroup_size = reply.subgroup_size;
     result.run_seconds = reply.run_seconds;
     result.buffer_count = reply.ending == LAUNCH_DONE ? launch->buffer_count : 0;
     result.buffers = runner_allocate(result.buffer_count, sizeof(struct span));
