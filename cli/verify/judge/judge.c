@@ -1,0 +1,300 @@
+#include "cli/verify/judge/judge.h"
+
+#include "cli/common/cli.h"
+#include "cli/verify/judge/meeting.h"
+#include "cli/verify/judge/oclgrind.h"
+
+#define OCLGRIND_SECONDS 15.0
+
+enum {
+    REPEATS = 2
+};
+
+struct inquiry {
+    struct trial *trial;
+    struct sides references;
+    struct meeting meeting; /* with the first reference that ran it */
+    struct search search;
+    struct simulation simulation;
+    struct judgement judgement;
+    bool is_slight; /* the difference is in the last bits */
+};
+
+const char *ruling_name(enum ruling ruling)
+{
+    static const char *const NAMES[] = {"driver-fault", "program-fault", "differs", "unsteady",
+                                        "skipped",      "precision",     "agrees"};
+    return NAMES[ruling];
+}
+
+static void rule(struct inquiry *q, enum ruling ruling, const char *reason)
+{
+    q->judgement.ruling = ruling;
+    q->judgement.reason = reason;
+}
+
+static void show(struct inquiry *q, struct symptom symptom)
+{
+    q->judgement.reference = q->meeting.reference;
+    q->judgement.symptom = symptom;
+    q->judgement.comparison = symptom.variant.strict_bits ? q->meeting.in_strict : q->meeting.in_plain;
+}
+
+/* Accord with another version of the suspect's own driver counts only when no other driver ran the launch. */
+static void meet_references(struct inquiry *q)
+{
+    const struct device *own = q->trial->suspect->device;
+    q->meeting = (struct meeting){.accord = ACCORD_UNKNOWN, .reason = "there is no second driver"};
+    list_for_each (reference, q->references) {
+        struct meeting *first = &q->meeting;
+        if (first->accord > ACCORD_UNKNOWN ||
+            (first->accord == ACCORD_NONE && is_same_family((*reference)->device, own)))
+            break;
+        struct meeting meeting = meet(q->trial, *reference);
+        if (first->accord == ACCORD_NONE && meeting.accord > ACCORD_UNKNOWN)
+            meeting.reason = format("with %s; %s gives other values", (*reference)->driver->title,
+                                    first->reference->driver->title);
+        if (!first->reference || meeting.accord > ACCORD_UNKNOWN ||
+            (first->accord == ACCORD_UNKNOWN && meeting.accord == ACCORD_NONE))
+            *first = meeting;
+    }
+}
+
+static void consult_oclgrind(struct inquiry *q)
+{
+    if (q->trial->session->show_step)
+        q->trial->session->show_step("Oclgrind");
+    q->simulation = simulate_launch(&q->trial->saved.launch, q->meeting.plain, OCLGRIND_SECONDS);
+    q->judgement.is_cleared = q->simulation.clearance >= PARTLY_CLEAR;
+    if (q->simulation.clearance == FAULTY)
+        rule(q, RULING_PROGRAM_FAULT, format("Oclgrind: %s", q->simulation.finding));
+}
+
+static bool varies_on(struct inquiry *q, struct side *side, uint32_t first_repeat)
+{
+    struct variant variant = q->meeting.plain;
+    variant.repeat = first_repeat;
+    const struct launch_result *first = replay(q->trial, side, variant);
+    for (variant.repeat++; first->ending == LAUNCH_DONE && variant.repeat <= REPEATS; variant.repeat++) {
+        const struct launch_result *again = replay(q->trial, side, variant);
+        if (again->ending != LAUNCH_FAILED &&
+            compare_in(q->trial, again, first).likeness > (q->is_slight ? LIKE_OTHER_NANS : LIKE_CLOSE))
+            return true;
+    }
+    return false;
+}
+
+static bool depends_on_order(struct inquiry *q)
+{
+    struct variant reversed = q->meeting.plain;
+    reversed.is_reversed = true;
+    const struct launch_result *result = replay(q->trial, q->meeting.reference, reversed);
+    return result->ending == LAUNCH_DONE &&
+           compare_in(q->trial, result, replay(q->trial, q->meeting.reference, q->meeting.plain)).likeness ==
+               LIKE_FAR;
+}
+
+static bool can_test_order(const struct traits *traits)
+{
+    return traits->is_source && !traits->has_subgroups && !traits->has_group_functions;
+}
+
+/* Why no run can be held against another; NULL if they can. */
+static const char *find_unsteadiness(struct inquiry *q)
+{
+    const struct traits *traits = trial_traits(q->trial);
+    if (varies_on(q, q->meeting.reference, 0))
+        return format("its runs on %s differ", q->meeting.reference->driver->title);
+    if (traits->has_atomics && varies_on(q, q->trial->suspect, 0))
+        return "its runs differ, and it has atomics";
+    if (traits->has_atomics && can_test_order(traits) && depends_on_order(q))
+        return "it has atomics, and its results change with the order of its work-items";
+    return NULL;
+}
+
+static void list_symptoms(struct inquiry *q)
+{
+    const struct meeting *m = &q->meeting;
+    struct search *search = &q->search;
+    *search = (struct search){q->trial, .reference = m->reference};
+    q->is_slight = m->has_strict && m->in_strict.likeness == LIKE_CLOSE;
+    if (m->in_plain.likeness == LIKE_FAR && !q->is_slight)
+        search->symptoms[search->symptom_count++] = (struct symptom){m->plain, LIKE_CLOSE};
+    if (m->has_strict && m->accord == ACCORD_NONE && (!search->symptom_count || is_sensitive(q->trial, m)))
+        search->symptoms[search->symptom_count++] =
+            (struct symptom){m->strict, q->is_slight ? LIKE_OTHER_NANS : LIKE_CLOSE};
+    show(q, search->symptoms[search->symptom_count - 1]);
+}
+
+static const struct side *find_witness(struct inquiry *q)
+{
+    const struct symptom *symptom = &q->judgement.symptom;
+    struct trial *trial = q->trial;
+    /* What the specification leaves undefined, two processors of one kind may well do alike. */
+    if (q->simulation.clearance == CLEAR && !q->is_slight &&
+        compare_in(trial, &q->simulation.result, replay(trial, trial->suspect, q->meeting.plain)).likeness <=
+            LIKE_CLOSE)
+        return NULL;
+    list_for_each (other, q->references)
+        if (*other != q->meeting.reference && is_right_on(&q->search, *other, symptom))
+            return *other;
+    return NULL;
+}
+
+/* What else could explain the difference, though no test has shown that it does; NULL if nothing. */
+static const char *find_doubt(struct inquiry *q)
+{
+    const struct traits *traits = trial_traits(q->trial);
+    if (replay(q->trial, q->trial->suspect, q->meeting.plain)->ending != LAUNCH_DONE)
+        return NULL;
+    if (q->meeting.has_other_subgroups)
+        return "the two drivers' sub-groups differ in size";
+    if (traits->has_atomics && !can_test_order(traits))
+        return "the order of its atomics may explain the difference";
+    if (!q->is_slight && may_round_freely(q->trial, &q->meeting) && is_sensitive(q->trial, &q->meeting))
+        return "it magnifies rounding errors, and the two sides could not be made to round alike";
+    return NULL;
+}
+
+/* Options and variables change rounding and the order of work-items too, so where those matter only a patch
+ * is evidence. */
+static void convict(struct inquiry *q)
+{
+    struct judgement *j = &q->judgement;
+    const struct traits *traits = trial_traits(q->trial);
+    const char *doubt = find_doubt(q);
+    bool is_excusable =
+        q->is_slight && (may_round_freely(q->trial, &q->meeting) || !q->meeting.in_strict.misrounded);
+    bool is_delicate =
+        doubt || is_excusable || traits->uses_atomic_result || (!q->is_slight && q->search.symptom_count > 1);
+    j->cure = search_cures(&q->search);
+    if (j->cure && cure_cost(j->cure) > COST_PATCH && (doubt || is_excusable))
+        j->cure = NULL;
+    if (j->cure)
+        show(q, *q->search.cured);
+    bool is_cure_proof = j->cure && cure_cost(j->cure) != COST_CHANGED_RESULTS &&
+                         (!is_delicate || cure_cost(j->cure) == COST_PATCH);
+    j->witness = is_delicate ? NULL : find_witness(q);
+    bool is_proven =
+        !doubt && ((is_cure_proof && j->is_cleared) || (j->witness && q->simulation.clearance == CLEAR));
+
+    AUTO_TEXT struct text reason = {0};
+    if (j->cure)
+        text_join(&reason, "; ", format("%s cures it", cure_names(j->cure)));
+    if (j->witness)
+        text_join(&reason, "; ",
+                  format("%s agrees with %s", j->witness->driver->title, j->reference->driver->title));
+    if (!j->cure && !j->witness)
+        text_add(&reason, q->trial->suspect->driver
+                              ? "no cure or second reference shows who is wrong"
+                              : "no stored cure or second reference shows who is wrong");
+    text_join(&reason, "; ",
+              q->simulation.clearance == CLEAR ? "Oclgrind finds no fault in the kernel"
+              : j->is_cleared                  ? "Oclgrind finds no fault in its first and last groups"
+                              : format("the kernel is not cleared: %s", q->simulation.finding));
+    if (doubt || (is_delicate && !is_proven && (j->cure || traits->uses_atomic_result)))
+        text_join(&reason, "; ", doubt ? doubt : "rounding or the order of atomics may be all that differs");
+
+    if (is_proven || j->cure || !(doubt || is_excusable))
+        rule(q, is_proven ? RULING_DRIVER_FAULT : RULING_DIFFERS, keep(&reason).start);
+    else
+        rule(q, doubt ? RULING_SKIPPED : RULING_PRECISION,
+             doubt ? format("it differs, but %s", doubt) : "close, even when built strictly");
+}
+
+/* The program got something else than a replay gets, so a cure would have nothing to cure. */
+static bool is_only_recorded_odd(struct inquiry *q)
+{
+    const struct symptom *symptom = &q->search.symptoms[0];
+    struct variant again = symptom->variant;
+    again.repeat = 1;
+    return compare_in(q->trial, replay(q->trial, q->trial->suspect, again),
+                      replay(q->trial, q->meeting.reference, symptom->variant))
+               .likeness <= symptom->right;
+}
+
+static void examine(struct inquiry *q, enum ruling known)
+{
+    struct trial *trial = q->trial;
+    bool varies = varies_on(q, trial->suspect, 0);
+    if (varies && trial->saved.has_variables && !varies_on(q, trial->suspect, 1)) {
+        rule(q, RULING_SKIPPED, "it depends on variables at program scope, which are not saved");
+        return;
+    }
+    const char *unsteadiness = find_unsteadiness(q);
+    rule(q, RULING_UNSTEADY, unsteadiness ? unsteadiness : "its runs differ");
+    if (unsteadiness && known == RULING_UNSTEADY)
+        return;
+    consult_oclgrind(q);
+    if (q->simulation.clearance == FAULTY || unsteadiness)
+        return;
+    bool is_odd = is_only_recorded_odd(q);
+    if (is_odd && q->judgement.is_cleared && trial->saved.is_alone)
+        rule(q, RULING_DIFFERS, "a replay on the same driver is right, and the program's own run was not");
+    else if (is_odd)
+        rule(q, RULING_UNSTEADY,
+             "the program's own run differs from its replays; another queue may have written to its buffers");
+    if (is_odd)
+        return;
+    struct judgement unsteady = q->judgement;
+    convict(q);
+    if (varies && !q->judgement.cure && !q->judgement.is_cleared)
+        q->judgement = unsteady;
+}
+
+/* A strict build is other code, which a fault may pass by. */
+static void seek_hidden_fault(struct inquiry *q)
+{
+    const struct meeting *m = &q->meeting;
+    struct trial *trial = q->trial;
+    if (m->in_plain.likeness != LIKE_FAR || !m->has_strict || trial->traits.has_atomics ||
+        has_relaxed_math(trial->saved.launch.build) || is_sensitive(trial, m))
+        return;
+    struct judgement precision = q->judgement;
+    list_symptoms(q);
+    examine(q, RULING_AGREES);
+    const struct side *cure = q->judgement.cure;
+    bool is_own_fault = q->judgement.ruling == RULING_PROGRAM_FAULT || q->judgement.ruling == RULING_UNSTEADY;
+    if (!(cure && cure_cost(cure) <= COST_VARIABLE) && !(is_own_fault && !trial->traits.has_inexact) &&
+        !is_only_recorded_odd(q))
+        q->judgement = precision;
+}
+
+static void decide(struct inquiry *q, enum ruling known)
+{
+    struct trial *trial = q->trial;
+    const struct launch_result *own = replay(trial, trial->suspect, (struct variant){0});
+    if (own->ending == LAUNCH_FAILED || own->ending == LAUNCH_REFUSED) {
+        rule(q, RULING_SKIPPED,
+             format("its results were not saved, and %s", describe_ending(trial->suspect, own)));
+        return;
+    }
+    meet_references(q);
+    const struct meeting *m = &q->meeting;
+    if (m->accord == ACCORD_UNKNOWN) {
+        rule(q, RULING_SKIPPED, m->reason);
+        if (m->reference && known > RULING_DIFFERS &&
+            replay(trial, m->reference, m->plain)->ending >= LAUNCH_CRASHED)
+            consult_oclgrind(q);
+    } else if (m->accord != ACCORD_NONE) {
+        show(q, (struct symptom){.variant = m->plain});
+        rule(q, m->accord == ACCORD_AGREES ? RULING_AGREES : RULING_PRECISION, m->reason);
+        if (known > RULING_DIFFERS)
+            seek_hidden_fault(q);
+    } else {
+        list_symptoms(q);
+        if (known <= RULING_DIFFERS)
+            rule(q, q->is_slight ? RULING_PRECISION : known, "");
+        else
+            examine(q, known);
+    }
+}
+
+struct judgement judge_launch(struct trial *trial, enum ruling known)
+{
+    struct inquiry q = {trial, .references = references_of(trial)};
+    decide(&q, known);
+    launch_result_free(&q.simulation.result);
+    list_free(q.references);
+    return q.judgement;
+}
