@@ -14,6 +14,8 @@ struct batch {
     struct edit edits[];
 };
 
+static const uint64_t NO_HANDLE = 0; /* such handles have 64 bits everywhere */
+
 static void edit_info(struct batch *batch, const struct creation *creation, uint32_t index)
 {
     size_t offset = index * creation->info_size;
@@ -44,17 +46,23 @@ static void batch_free(struct batch *batch)
     free(batch);
 }
 
-/* After a retry, only of the objects that were tried again. */
-static void warn_of_batch(const struct batch *batch, bool recovered)
+static void warn_of_late_failure(const struct batch *batch)
 {
+    AUTO_TEXT struct text quirks = {0}, patches = {0};
     for (const struct edit *edit = batch->edits; edit < batch->edits + batch->count; edit++)
-        if (edit->is_mended && edit->is_retry == recovered)
-            warn_refused(&edit->quirks, &edit->patches, recovered);
+        list_for_each (held, edit->accounts)
+            account_add_names(&held->account, OUTCOME_MENDED, &quirks, &patches);
+    if (quirks.length)
+        warn("the driver refused code mended by quirk %s; to see whether that is the cause, run with "
+             "SPVMEND_DISABLE='%s'",
+             quirks.data, quirks.data);
+    else if (patches.length)
+        warn("the driver refused code mended by patch %s; to see whether that is the cause, run without it",
+             patches.data);
 }
 
 static bool was_made(const struct creation *creation, uint32_t index)
 {
-    static const uint64_t NO_HANDLE = 0; /* such handles have 64 bits everywhere */
     return memcmp((const char *)creation->objects + index * sizeof(NO_HANDLE), &NO_HANDLE,
                   sizeof(NO_HANDLE)) != 0;
 }
@@ -76,9 +84,34 @@ static VkResult retry(struct batch *batch, const struct creation *creation, VkRe
     for (uint32_t i = 0; i < batch->count; i++)
         if (was_made(creation, i))
             creation->destroy(creation, i);
-    result = creation->create(creation, batch->infos);
-    if (result >= 0)
-        warn_of_batch(batch, true);
+    return creation->create(creation, batch->infos);
+}
+
+/* An object that lacks a required fix is taken away again. */
+static VkResult settle(struct batch *batch, const struct creation *creation, VkResult result)
+{
+    for (uint32_t i = 0; i < batch->count; i++) {
+        if (!was_made(creation, i) || edit_settle(&batch->edits[i]))
+            continue;
+        creation->destroy(creation, i);
+        memset((char *)creation->objects + i * sizeof(NO_HANDLE), 0, sizeof(NO_HANDLE));
+        result = VK_ERROR_UNKNOWN;
+    }
+    return result;
+}
+
+/* A deferred operation cannot be called off, so its code is judged before the driver has it. */
+static bool may_defer(struct batch *batch)
+{
+    bool is_allowed = true;
+    for (uint32_t i = 0; i < batch->count; i++)
+        is_allowed &= edit_settle(&batch->edits[i]);
+    return is_allowed;
+}
+
+static VkResult make_none(const struct creation *creation, VkResult result)
+{
+    memset(creation->objects, 0, creation->count * sizeof(NO_HANDLE));
     return result;
 }
 
@@ -112,13 +145,20 @@ VkResult batch_create(const struct creation *creation)
     struct batch *batch = batch_new(creation);
     if (!batch) {
         warn_out_of_memory();
-        return creation->create(creation, creation->infos);
+        return settings_insist(process_settings()) ? make_none(creation, VK_ERROR_OUT_OF_HOST_MEMORY)
+                                                   : creation->create(creation, creation->infos);
+    }
+    if (creation->operation && !may_defer(batch)) {
+        batch_free(batch);
+        return make_none(creation, VK_ERROR_UNKNOWN);
     }
     VkResult result = creation->create(creation, batch->infos);
     if (result < 0)
         result = retry(batch, creation, result);
 
     bool is_deferred = result == VK_OPERATION_DEFERRED_KHR;
+    if (!is_deferred)
+        result = settle(batch, creation, result);
     if (creation->operation)
         replace_deferred(creation->device, creation->operation, is_deferred ? batch : NULL);
     if (!creation->operation || !is_deferred)
@@ -143,7 +183,7 @@ VkResult hook_GetDeferredOperationResultKHR(VkDevice handle, VkDeferredOperation
     const struct batch *batch = *link_to_deferred(device, operation);
     process_unlock();
     if (batch)
-        warn_of_batch(batch, false);
+        warn_of_late_failure(batch);
     return result;
 }
 

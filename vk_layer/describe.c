@@ -45,11 +45,15 @@ static uint32_t subgroup_features(VkSubgroupFeatureFlags flags)
 
 static struct version driver_version(const VkPhysicalDeviceDriverProperties *driver, uint32_t packed)
 {
+    /* NVIDIA's minor version has 8 bits in the packed form, which 535.261 overflows. */
+    struct version spelt = version_find(driver->driverInfo);
+    if (driver->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY && spelt.count > 1)
+        return spelt;
     if (driver->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY)
         return (struct version){{packed >> 22, packed >> 14 & 0xff, packed >> 6 & 0xff}, 3};
     /* Older lavapipes say 0.0.1, and give Mesa's version only as text. */
     if (has_prefix(driver->driverInfo, "Mesa "))
-        return version_find(driver->driverInfo);
+        return spelt;
     return (struct version){{packed >> 22, packed >> 12 & 0x3ff, packed & 0xfff}, 3};
 }
 

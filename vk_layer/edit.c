@@ -2,20 +2,20 @@
 
 #include "engine/core/events.h"
 
-static void add_words(struct text *list, const char *words)
+#include <stdatomic.h>
+
+static struct plan_list plans_of(const struct edit *edit)
 {
-    for_each_word (word, words, " ") {
-        AUTO_TEXT struct text name = {0};
-        text_add_bytes(&name, word.start, word.length);
-        words_add_once(list, text_string(&name));
-    }
+    return (struct plan_list){&edit->device->plan, 1, 1};
 }
 
-void edit_add_names(struct edit *edit, const char *quirks, const char *patches)
+void edit_add_account(struct edit *edit, struct edit_account account)
 {
-    edit->is_mended = true;
-    add_words(&edit->quirks, quirks);
-    add_words(&edit->patches, patches);
+    edit->is_incomplete |= account.account.is_incomplete;
+    if (account.account.entries.count && list_push(edit->accounts, account))
+        return;
+    edit->is_incomplete |= account.account.entries.count > 0;
+    account_free(&account.account);
 }
 
 bool edit_code(struct edit *edit, const uint32_t **code, size_t *size)
@@ -23,18 +23,53 @@ bool edit_code(struct edit *edit, const uint32_t **code, size_t *size)
     if (edit->is_retry || !*code)
         return false;
     struct program program;
-    program_mend(&program, &(struct plan_list){&edit->device->plan, 1, 1}, ROUTE_SPIRV, *code, *size);
+    struct plan_list plans = plans_of(edit);
+    program_mend(&program, &plans, ROUTE_SPIRV, *code, *size);
     bool is_mended = program.code && list_push(edit->code, program.code);
     if (is_mended) {
-        edit_add_names(edit, text_string(&program.quirks), text_string(&program.patches));
+        edit->is_mended = true;
         *code = program.code;
         *size = program.size;
         program.code = NULL;
     } else if (program.code) {
         warn_out_of_memory();
+        account_take_back(&program.account, OUTCOME_UNREAD, "out of memory");
     }
+    edit_add_account(edit, (struct edit_account){.account = program.account});
+    program.account = (struct account){0};
     program_free(&program);
     return is_mended;
+}
+
+void edit_note_saved(const struct edit *edit)
+{
+    struct plan_list plans = plans_of(edit);
+    if (!edit->is_retry)
+        program_record(&(struct program){.route = ROUTE_BINARY}, &plans, span_of(""));
+}
+
+static void take_back(struct edit_account *held)
+{
+    account_take_back(&held->account, OUTCOME_REFUSED, NULL);
+    if (held->is_refusal_told && atomic_exchange(held->is_refusal_told, true))
+        list_for_each (entry, held->account.entries)
+            entry->told = entry->outcome;
+}
+
+bool edit_settle(struct edit *edit)
+{
+    struct plan_list plans = plans_of(edit);
+    bool is_allowed = true;
+    if (!edit->accounts.count || edit->is_incomplete)
+        is_allowed = account_settle(&(struct account){.is_incomplete = edit->is_incomplete}, &plans, NULL);
+    if (edit->is_retry && edit->is_mended && !edit->accounts.count)
+        warn("the driver refused an override, and took the program's own code");
+    list_for_each (held, edit->accounts) {
+        if (edit->is_retry)
+            take_back(held);
+        is_allowed &= account_settle(&held->account, &plans, NULL);
+    }
+    return is_allowed;
 }
 
 bool edit_add_module(struct edit *edit, const uint32_t *code, size_t size, VkShaderModule *module)
@@ -63,7 +98,8 @@ void edit_free(struct edit *edit)
         free(*code);
     list_free(edit->modules);
     list_free(edit->code);
-    text_free(&edit->quirks);
-    text_free(&edit->patches);
+    list_for_each (held, edit->accounts)
+        account_free(&held->account);
+    list_free(edit->accounts);
     arena_free(&edit->arena);
 }

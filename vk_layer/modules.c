@@ -8,7 +8,8 @@
 
 struct original {
     VkShaderModule module;
-    struct text quirks, patches;
+    struct account account;
+    _Atomic bool is_refusal_told;
     size_t size;
     uint32_t code[];
 };
@@ -21,19 +22,19 @@ static int compare(const void *a, const void *b)
 static void free_original(void *item)
 {
     struct original *original = item;
-    text_free(&original->quirks);
-    text_free(&original->patches);
+    account_free(&original->account);
     free(original);
 }
 
-/* Takes the edit's names. If memory runs out, all that is lost is the retry. */
+/* Takes the edit's account. If memory runs out, all that is lost is the retry. */
 static void keep_original(struct edit *edit, const VkShaderModuleCreateInfo *info, VkShaderModule module)
 {
     struct original *original = malloc(sizeof(*original) + info->codeSize);
     if (!original)
         return;
-    *original = (struct original){module, edit->quirks, edit->patches, info->codeSize};
-    edit->quirks = edit->patches = (struct text){0};
+    *original = (struct original){.module = module, .size = info->codeSize};
+    if (edit->accounts.count)
+        original->account = edit->accounts.items[--edit->accounts.count].account;
     memcpy(original->code, info->pCode, info->codeSize);
 
     process_lock();
@@ -54,11 +55,14 @@ bool modules_restore(struct edit *edit, VkShaderModule *module)
 {
     /* The program may not destroy a module while it makes a pipeline of it. */
     process_lock();
-    const struct original *original = find_original(edit->device, *module);
+    struct original *original = find_original(edit->device, *module);
     process_unlock();
     if (!original)
         return false;
-    edit_add_names(edit, text_string(&original->quirks), text_string(&original->patches));
+    struct edit_account copy = {.is_refusal_told = &original->is_refusal_told};
+    account_inherit(&copy.account, &original->account);
+    edit_add_account(edit, copy);
+    edit->is_mended = true;
     return edit_add_module(edit, original->code, original->size, module);
 }
 
@@ -73,14 +77,19 @@ VkResult hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo
     struct edit edit = {.device = records_find(handle)};
     PFN_vkCreateShaderModule create = edit.device->next.CreateShaderModule;
     VkShaderModuleCreateInfo mended = *info;
-    if (!edit_code(&edit, &mended.pCode, &mended.codeSize))
-        return create(handle, info, allocator, module);
+    VkResult result =
+        create(handle, edit_code(&edit, &mended.pCode, &mended.codeSize) ? &mended : info, allocator, module);
+    edit.is_retry = result != VK_SUCCESS && edit.is_mended;
+    if (edit.is_retry)
+        result = create(handle, info, allocator, module);
 
-    VkResult result = create(handle, &mended, allocator, module);
-    if (result == VK_SUCCESS)
+    if (result == VK_SUCCESS && !edit_settle(&edit)) {
+        edit.device->next.DestroyShaderModule(handle, *module, allocator);
+        *module = VK_NULL_HANDLE;
+        result = VK_ERROR_UNKNOWN;
+    } else if (result == VK_SUCCESS && edit.is_mended && !edit.is_retry) {
         keep_original(&edit, info, *module);
-    else if ((result = create(handle, info, allocator, module)) == VK_SUCCESS)
-        warn_refused(&edit.quirks, &edit.patches, true);
+    }
     edit_free(&edit);
     return result;
 }

@@ -36,6 +36,7 @@ static void edit_shader(struct edit *edit, void *copy)
     if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT && edit_code(edit, &code, &info->codeSize)) {
         info->pCode = code;
     } else if (info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
+        edit_note_saved(edit);
         info->pCode = (const char *)info->pCode + stamp_size(edit->device);
         info->codeSize -= stamp_size(edit->device);
     }

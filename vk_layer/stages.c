@@ -21,7 +21,8 @@ static bool edit_chained_code(struct edit *edit, VkPipelineShaderStageCreateInfo
     /* The chain has to stay as it is, but a stage's module counts before its chain. */
     if (edit_add_module(edit, code, size, &stage->module))
         return true;
-    warn_refused(&edit->quirks, &edit->patches, true);
+    if (edit->accounts.count)
+        account_take_back(&edit->accounts.items[edit->accounts.count - 1].account, OUTCOME_REFUSED, NULL);
     return false;
 }
 
@@ -32,6 +33,7 @@ static bool edit_identifier(struct edit *edit, VkPipelineShaderStageCreateInfo *
     uint8_t *bytes = hash ? arena_copy(&edit->arena, info->pIdentifier, info->identifierSize) : NULL;
     if (!bytes)
         return false;
+    edit_note_saved(edit);
     VkPipelineShaderStageModuleIdentifierCreateInfoEXT *copy =
         chain_copy_through(&edit->arena, &stage->pNext, info);
     if (copy) {
@@ -94,10 +96,15 @@ static void edit_shader_groups(struct edit *edit, VkGraphicsPipelineCreateInfo *
         return;
     VkGraphicsPipelineShaderGroupsCreateInfoNV *copy =
         chain_copy_through(&edit->arena, &pipeline->pNext, info);
-    if (copy)
+    if (copy) {
         copy->pGroups = groups;
-    else if (!edit->arena.failed)
+        return;
+    }
+    if (!edit->arena.failed)
         warn("shader groups go to the driver unmended, because an unknown structure comes before them");
+    list_for_each (held, edit->accounts)
+        account_take_back(&held->account, OUTCOME_UNREAD,
+                          "an unknown structure comes before its shader groups");
 }
 
 /* Otherwise pStages is ignored, and may point anywhere. */
@@ -128,8 +135,10 @@ static void edit_graphics(struct edit *edit, VkGraphicsPipelineCreateInfo *info)
 void edit_pipeline(struct edit *edit, void *info)
 {
     const VkPipelineBinaryInfoKHR *binaries = chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
-    if (binaries && binaries->binaryCount)
+    if (binaries && binaries->binaryCount) {
+        edit_note_saved(edit);
         return;
+    }
 
     VkRayTracingPipelineCreateInfoKHR *rays = info;
     VkRayTracingPipelineCreateInfoNV *nvidia_rays = info;

@@ -5,5 +5,5 @@ if(NOT LEVEL_ZERO_INCLUDE_DIR)
     return()
 endif()
 
-spvmend_add_interposer(spvmend-level-zero devices.c entries.c module.c)
+spvmend_add_interposer(spvmend-level-zero devices.c binaries.c entries.c module.c)
 target_include_directories(spvmend-level-zero SYSTEM PRIVATE "${LEVEL_ZERO_INCLUDE_DIR}")

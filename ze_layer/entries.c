@@ -15,6 +15,7 @@ static const struct loader *_Atomic the_loader;
 /* What the loader's tables held, once we are in them. */
 static _Atomic ze_pfnDeviceGet_t tables_device_get;
 static _Atomic ze_pfnModuleCreate_t tables_module_create;
+static _Atomic ze_pfnModuleGetNativeBinary_t tables_get_binary;
 
 /* Threads may race here, and the first wins. A lock could deadlock with the dynamic linker's. */
 static const struct loader *open_loader(void *library)
@@ -76,6 +77,11 @@ static ze_result_t module_create_in_table(ze_context_handle_t context, ze_device
                                 &(struct module_call){context, device, desc, module, log});
 }
 
+static ze_result_t get_binary_in_table(ze_module_handle_t module, size_t *size, uint8_t *binary)
+{
+    return get_native_binary(tables_get_binary, module, size, binary);
+}
+
 static ze_result_t fill_device_table(ze_api_version_t version, ze_device_dditable_t *table)
 {
     ze_pfnGetDeviceProcAddrTable_t fill = find_next("zeGetDeviceProcAddrTable", __builtin_return_address(0));
@@ -95,6 +101,8 @@ static ze_result_t fill_module_table(ze_api_version_t version, ze_module_dditabl
         table->pfnCreate != module_create_in_table) {
         tables_module_create = table->pfnCreate;
         table->pfnCreate = module_create_in_table;
+        tables_get_binary = table->pfnGetNativeBinary;
+        table->pfnGetNativeBinary = tables_get_binary ? get_binary_in_table : NULL;
     }
     return result;
 }
@@ -125,23 +133,37 @@ static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t
                                 &(struct module_call){context, device, desc, module, log});
 }
 
+static ze_result_t get_binary(ze_module_handle_t module, size_t *size, uint8_t *binary)
+{
+    ze_pfnModuleGetNativeBinary_t get =
+        the_loader ? the_loader->zeModuleGetNativeBinary
+                   : (ze_pfnModuleGetNativeBinary_t)find_next("zeModuleGetNativeBinary",
+                                                              __builtin_return_address(0));
+    if (!get)
+        return ZE_RESULT_ERROR_UNINITIALIZED;
+    return tables_get_binary ? get(module, size, binary) : get_native_binary(get, module, size, binary);
+}
+
 INTERPOSE(fill_device_table, "zeGetDeviceProcAddrTable@SPVMEND")
 INTERPOSE(fill_module_table, "zeGetModuleProcAddrTable@SPVMEND")
 INTERPOSE(device_get, "zeDeviceGet@SPVMEND")
 INTERPOSE(module_create, "zeModuleCreate@SPVMEND")
+INTERPOSE(get_binary, "zeModuleGetNativeBinary@SPVMEND")
 
 EXPORT redirect_function spvmend_redirect_level_zero;
 void *spvmend_redirect_level_zero(const char *name, void *function)
 {
-    void *ours = strcmp(name, "zeDeviceGet") == 0      ? (void *)device_get
-                 : strcmp(name, "zeModuleCreate") == 0 ? (void *)module_create
-                                                       : NULL;
+    void *ours = strcmp(name, "zeDeviceGet") == 0               ? (void *)device_get
+                 : strcmp(name, "zeModuleCreate") == 0          ? (void *)module_create
+                 : strcmp(name, "zeModuleGetNativeBinary") == 0 ? (void *)get_binary
+                                                                : NULL;
     if (!ours || !is_in_library_named(function, LOADER_FILE))
         return function;
     void *library = the_loader ? NULL : keep_library_of(function);
     const struct loader *loader = library ? open_loader(library) : the_loader;
     bool leads_there =
-        loader && (function == (void *)loader->zeDeviceGet || function == (void *)loader->zeModuleCreate);
+        loader && (function == (void *)loader->zeDeviceGet || function == (void *)loader->zeModuleCreate ||
+                   function == (void *)loader->zeModuleGetNativeBinary);
     return leads_there ? ours : function;
 }
 

@@ -1,7 +1,7 @@
 /* The Level Zero calls that spvmend steps into. */
 #pragma once
 
-#include "engine/core/plan.h"
+#include "engine/core/account.h"
 
 #include <level_zero/ze_ddi.h>
 
@@ -12,7 +12,10 @@
     X(ze_pfnDeviceGetProperties_t, zeDeviceGetProperties)             \
     X(ze_pfnDriverGetProperties_t, zeDriverGetProperties)             \
     X(ze_pfnModuleBuildLogDestroy_t, zeModuleBuildLogDestroy)         \
-    X(ze_pfnModuleCreate_t, zeModuleCreate)
+    X(ze_pfnModuleBuildLogGetString_t, zeModuleBuildLogGetString)     \
+    X(ze_pfnModuleCreate_t, zeModuleCreate)                           \
+    X(ze_pfnModuleDestroy_t, zeModuleDestroy)                         \
+    X(ze_pfnModuleGetNativeBinary_t, zeModuleGetNativeBinary)
 
 struct loader {
 #define DECLARE_FUNCTION(type, name) type name;
@@ -37,3 +40,9 @@ struct module_call {
 
 ze_result_t create_mended_module(const struct loader *loader, ze_pfnModuleCreate_t create,
                                  const struct module_call *call);
+
+/* Call this for every new module, as its handle may have been another's. Takes over `account`. With no plan,
+ * the module is only forgotten. */
+void binaries_expect(ze_module_handle_t module, const struct plan *plan, struct account account);
+ze_result_t get_native_binary(ze_pfnModuleGetNativeBinary_t get, ze_module_handle_t module, size_t *size,
+                              uint8_t *binary);

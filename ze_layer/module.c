@@ -3,6 +3,8 @@
 #include "engine/core/events.h"
 #include "ze_layer/hooks.h"
 
+#include <string.h>
+
 struct input {
     struct program program;
     struct build build;
@@ -78,8 +80,42 @@ static bool mend_inputs(struct inputs *inputs, const struct plan_list *plans, en
     return changed;
 }
 
-static ze_result_t create_from(ze_pfnModuleCreate_t create, const struct module_call *call,
-                               const struct inputs *inputs)
+static void read_log(const struct loader *loader, ze_module_build_log_handle_t log, struct text *message)
+{
+    size_t size = 0;
+    char *room = loader->zeModuleBuildLogGetString(log, &size, NULL) == ZE_RESULT_SUCCESS && size
+                     ? text_extend(message, size)
+                     : NULL;
+    if (room)
+        text_truncate(message, loader->zeModuleBuildLogGetString(log, &size, room) == ZE_RESULT_SUCCESS
+                                   ? strlen(room)
+                                   : 0);
+}
+
+/* Some of Intel's drivers return success, and a module that crashes them when it is used. Only the log tells.
+ */
+static bool is_built(ze_result_t result, const struct text *message)
+{
+    return result == ZE_RESULT_SUCCESS && !strstr(text_string(message), "backend compiler failed build");
+}
+
+static ze_result_t attempt(const struct loader *loader, ze_pfnModuleCreate_t create,
+                           const struct module_call *call, const ze_module_desc_t *desc, struct text *message)
+{
+    ze_module_build_log_handle_t log = NULL;
+    ze_result_t result = create(call->context, call->device, desc, call->module, &log);
+    if (log)
+        read_log(loader, log, message);
+    if (call->log)
+        *call->log = log;
+    else if (log)
+        loader->zeModuleBuildLogDestroy(log);
+    return result;
+}
+
+static ze_result_t create_from(const struct loader *loader, ze_pfnModuleCreate_t create,
+                               const struct module_call *call, const struct inputs *inputs,
+                               struct text *message)
 {
     ze_module_desc_t desc = *call->desc;
     ze_module_program_exp_desc_t linked;
@@ -94,61 +130,89 @@ static ze_result_t create_from(ze_pfnModuleCreate_t create, const struct module_
         desc.pInputModule = inputs->codes[0];
         desc.pBuildFlags = inputs->options[0];
     }
-    /* A failed build may leave a log, which is ours to destroy if we try again. */
-    if (call->log)
-        *call->log = NULL;
-    return create(call->context, call->device, &desc, call->module, call->log);
+    return attempt(loader, create, call, &desc, message);
 }
 
-static void add_words(struct text *list, const char *words)
+static void discard(const struct loader *loader, const struct module_call *call, ze_result_t result)
 {
-    for_each_word (word, words, " ") {
-        AUTO_TEXT struct text copy = {0};
-        text_add_bytes(&copy, word.start, word.length);
-        words_add_once(list, text_string(&copy));
-    }
+    if (result == ZE_RESULT_SUCCESS)
+        loader->zeModuleDestroy(*call->module);
+    if (call->log && *call->log)
+        loader->zeModuleBuildLogDestroy(*call->log);
 }
 
-static void drop_fixes(struct inputs *inputs, bool is_their_fault)
+static void drop_fixes(struct inputs *inputs, const struct text *refusal)
 {
-    AUTO_TEXT struct text quirks = {0}, patches = {0};
     for (struct input *input = inputs->each; input < inputs->each + inputs->count; input++) {
-        add_words(&quirks, input->program.quirks.data);
-        add_words(&patches, input->program.patches.data);
-        list_for_each (part, input->build.parts) {
-            step_add_names(part->step, &quirks, &patches);
+        account_take_back(&input->program.account, OUTCOME_REFUSED, refusal->data);
+        list_for_each (part, input->build.parts)
             part->is_on = false;
-        }
     }
-    if (is_their_fault)
-        warn_refused(&quirks, &patches, true);
+}
+
+/* The log is the driver's own object, so the reason for a failure goes to stderr alone. */
+static ze_result_t finish(const struct loader *loader, const struct module_call *call,
+                          const struct plan *plan, struct account whole, bool is_allowed)
+{
+    if (is_allowed) {
+        binaries_expect(*call->module, plan, whole);
+        return ZE_RESULT_SUCCESS;
+    }
+    account_free(&whole);
+    loader->zeModuleDestroy(*call->module);
+    *call->module = NULL;
+    return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+}
+
+static ze_result_t create_mended(const struct loader *loader, ze_pfnModuleCreate_t create,
+                                 const struct module_call *call, const struct plan_list *plans,
+                                 struct inputs *inputs)
+{
+    AUTO_TEXT struct text refusal = {0}, message = {0};
+    enum route route = call->desc->format == ZE_MODULE_FORMAT_IL_SPIRV ? ROUTE_SPIRV : ROUTE_BINARY;
+    bool changed = mend_inputs(inputs, plans, route);
+    ze_result_t result =
+        changed ? create_from(loader, create, call, inputs, &refusal) : ZE_RESULT_ERROR_UNKNOWN;
+    if (!is_built(result, &refusal)) {
+        if (changed) {
+            discard(loader, call, result);
+            drop_fixes(inputs, &refusal);
+        }
+        result = attempt(loader, create, call, call->desc, &message);
+    }
+
+    struct account whole = {0};
+    bool has_built = is_built(result, &message), is_allowed = true;
+    for (struct input *input = inputs->each; input < inputs->each + inputs->count; input++) {
+        is_allowed &= !has_built || account_settle(&input->program.account, plans, NULL);
+        account_inherit(&whole, &input->program.account);
+        build_record(&input->build, &input->program, !has_built);
+        build_free(&input->build);
+        program_free(&input->program);
+    }
+    if (result == ZE_RESULT_SUCCESS)
+        return finish(loader, call, plans->items[0], whole, is_allowed);
+    account_free(&whole);
+    return result;
 }
 
 ze_result_t create_mended_module(const struct loader *loader, ze_pfnModuleCreate_t create,
                                  const struct module_call *call)
 {
-    const struct plan *plan = call->desc ? plan_of_device(loader, call->device) : NULL;
+    const struct plan *plan = call->desc && call->module ? plan_of_device(loader, call->device) : NULL;
     const struct plan_list plans = {.items = &plan, .count = plan ? 1 : 0};
     AUTO_ARENA struct arena arena = {0};
     struct inputs inputs;
-    if (!plan || !plans_need_code(&plans) || !copy_inputs(&inputs, &arena, call->desc))
-        return create(call->context, call->device, call->desc, call->module, call->log);
+    bool needs_code = plan && plans_need_code(&plans);
+    if (needs_code && copy_inputs(&inputs, &arena, call->desc))
+        return create_mended(loader, create, call, &plans, &inputs);
 
-    enum route route = call->desc->format == ZE_MODULE_FORMAT_IL_SPIRV ? ROUTE_SPIRV : ROUTE_BINARY;
-    bool changed = mend_inputs(&inputs, &plans, route);
-    ze_result_t result = changed ? create_from(create, call, &inputs) : ZE_RESULT_ERROR_UNKNOWN;
-    if (result != ZE_RESULT_SUCCESS) {
-        if (changed && call->log && *call->log) {
-            loader->zeModuleBuildLogDestroy(*call->log);
-            *call->log = NULL;
-        }
-        result = create(call->context, call->device, call->desc, call->module, call->log);
-        drop_fixes(&inputs, changed && result == ZE_RESULT_SUCCESS);
-    }
-    for (struct input *input = inputs.each; input < inputs.each + inputs.count; input++) {
-        build_record(&input->build, &input->program, result != ZE_RESULT_SUCCESS);
-        build_free(&input->build);
-        program_free(&input->program);
-    }
-    return result;
+    ze_result_t result = create(call->context, call->device, call->desc, call->module, call->log);
+    if (result != ZE_RESULT_SUCCESS || !call->module)
+        return result;
+    struct account account = {.route = ROUTE_SPIRV};
+    if (needs_code)
+        account_note_all(&account, &plans, OUTCOME_UNREAD, "its linked modules could not be copied");
+    bool is_allowed = account_settle(&account, &plans, NULL);
+    return finish(loader, call, plan, account, is_allowed);
 }

@@ -1,9 +1,12 @@
 #include "cli/bisect/blame.h"
 #include "cli/bisect/cure.h"
+#include "cli/bisect/finding.h"
+#include "cli/bisect/inspect.h"
 #include "cli/common/cli.h"
 #include "cli/common/scratch.h"
 #include "cli/fixes/choices.h"
 #include "cli/fixes/entries.h"
+#include "cli/run/tellings.h"
 #include "engine/base/file.h"
 
 #include <errno.h>
@@ -43,7 +46,7 @@ static bool has_time_to_confirm(const struct check *check, double since)
 static void tell_that_it_passes(struct check *check)
 {
     AUTO_TEXT struct text quirks = {0};
-    add_applied(&check->journal, "quirks", &quirks);
+    add_applied(&check->journal, &quirks, NULL);
     double start = seconds_now();
     do {
         if (!check_passes(check, "again", ""))
@@ -84,12 +87,15 @@ static void confirm(struct check *check, const char *trial, bool hangs_as_it_is)
     }
 }
 
-static void write_drop_in(const char *path, const struct text *entries, const struct text *finding)
+static void write_drop_in(const char *path, const struct text *entries, const struct text *finding,
+                          const char *warning)
 {
     AUTO_TEXT struct text file = {0};
     add_comment(
         &file,
         "Written by `spvmend bisect`. Remove a `kernel` line to give its fix to all code on the device.");
+    if (warning)
+        add_comment(&file, warning);
     add_database_header(&file);
     text_add(&file, text_string(entries));
     int error = file.failed || entries->failed ? ENOMEM : replace_file(path, file.data, file.length);
@@ -98,9 +104,28 @@ static void write_drop_in(const char *path, const struct text *entries, const st
         die("cannot write %s: %s; its text is above", path, strerror(error));
     }
     printf(
-        "\n%sWrote %s. Use it with `spvmend run --db FILE -- COMMAND`, or copy it into ~/.config/spvmend/.\n"
-        "Then `spvmend report` writes a bug report for the driver's makers.\n",
+        "\n%sWrote %s. Use it with `spvmend run --db FILE -- COMMAND`, or copy it into ~/.config/spvmend/.\n",
         text_string(finding), path);
+}
+
+/* That a fix makes the check pass does not show who is wrong: it may only move the program's own race. */
+static void write_cure(const struct check *check, const struct scene *scene, const char *output,
+                       const struct text *entries, const struct text *finding)
+{
+    struct inspection inspection = inspect_program(check, scene);
+    AUTO_TEXT struct text saved = {0};
+    add_entries_as_judged(&saved, entries->data, inspection.fault != NULL);
+    saved.failed |= entries->failed;
+    write_drop_in(output, &saved, finding, inspection.fault);
+    remember_finding(&saved);
+    if (inspection.fault)
+        printf("\n%s.\nThat is the program's own bug, and the fix may only hide it. Mend the kernel first.\n",
+               inspection.fault);
+    else
+        printf("\nA fix can also hide a race or another bug in the program itself; %s.\n"
+               "`spvmend verify -o DIR -- COMMAND` looks further, and `spvmend report` describes this "
+               "finding.\n",
+               inspection.note);
 }
 
 static void bisect(struct check *check, const char *output)
@@ -121,13 +146,18 @@ static void bisect(struct check *check, const char *output)
         die_of_flakiness(check);
 
     AUTO_TEXT struct text quirks = {0}, entries = {0}, trial = {0}, finding = {0};
-    add_applied(&check->journal, "quirks", &quirks);
-    if ((quirks.length || user_settings()->patch) && check_passes_bare(check))
+    add_applied(&check->journal, &quirks, NULL);
+    bool is_ours = (quirks.length || user_settings()->patch) && check_passes_bare(check);
+    if (is_ours)
         find_blame(check, &scene, quirks.data, &entries, &trial, &finding);
     else
         find_cure(check, &scene, &entries, &trial, &finding);
     confirm(check, keep(&trial).start, hangs);
-    write_drop_in(output, &entries, &finding);
+    if (is_ours)
+        write_drop_in(output, &entries, &finding, NULL);
+    else
+        write_cure(check, &scene, output, &entries, &finding);
+    text_free(&scene.kernels);
     list_free(scene.programs);
     list_free(scene.devices);
 }

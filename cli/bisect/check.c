@@ -2,6 +2,7 @@
 
 #include "cli/common/cli.h"
 #include "cli/common/scratch.h"
+#include "cli/fixes/cache_key.h"
 #include "cli/fixes/choices.h"
 
 #include <stdio.h>
@@ -18,7 +19,9 @@ static bool run_once(struct check *check, const char *label, const struct string
     *child = (struct child){.time_limit = check->time_limit, .entrances = chosen_entrances(check->command)};
     for (char *const *word = check->command; *word; word++)
         strings_add(&child->command, *word, NULL);
-    strings_add(&child->variables, "SPVMEND_LOG", format("SPVMEND_DUMP=%s", check->dump_folder), NULL);
+    strings_add(&child->variables, "SPVMEND_LOG", "SPVMEND_REQUIRE", "SPVMEND_STRICT",
+                format("SPVMEND_DUMP=%s", check->dump_folder), NULL);
+    add_cache_key_variables(&child->variables, true);
     list_for_each (variable, *variables)
         strings_add(&child->variables, *variable, NULL);
 

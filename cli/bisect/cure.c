@@ -3,6 +3,7 @@
 #include "cli/bisect/search.h"
 #include "cli/common/cli.h"
 #include "cli/fixes/entries.h"
+#include "cli/run/tellings.h"
 
 #include <string.h>
 
@@ -26,7 +27,7 @@ static const char *name_chosen(const struct hunt *hunt, const bool *chosen)
     AUTO_TEXT struct text names = {0};
     for (size_t i = 0; i < hunt->fixes.count; i++)
         if (chosen[i])
-            text_join(&names, ", ", hunt->fixes.items[i].name);
+            text_join(&names, ", ", hunt->fixes.items[i].cure.name);
     return keep(&names).start;
 }
 
@@ -54,11 +55,19 @@ static bool try_costs(struct hunt *hunt, enum cost first, enum cost last)
 {
     bool has_last = false;
     for (size_t i = 0; i < hunt->fixes.count; i++) {
-        enum cost cost = hunt->fixes.items[i].cost;
+        enum cost cost = hunt->fixes.items[i].cure.cost;
         hunt->chosen[i] = cost >= first && cost <= last;
         has_last |= cost == last;
     }
     return has_last && passes_with_fixes(hunt, hunt->chosen);
+}
+
+static bool has_peer(const struct hunt *hunt, size_t index)
+{
+    size_t count = 0;
+    list_for_each (fix, hunt->fixes)
+        count += fix->cure.cost == hunt->fixes.items[index].cure.cost;
+    return count > 1;
 }
 
 static bool find_passing_set(struct hunt *hunt)
@@ -67,10 +76,17 @@ static bool find_passing_set(struct hunt *hunt)
         if (try_costs(hunt, 0, cost))
             return true;
     /* One fix may have spoilt what another cured. */
-    for (enum cost cost = hunt->fixes.count ? hunt->fixes.items[0].cost + 1 : COST_COUNT; cost < COST_COUNT;
-         cost++)
+    for (enum cost cost = hunt->fixes.count ? hunt->fixes.items[0].cure.cost + 1 : COST_COUNT;
+         cost < COST_COUNT; cost++)
         if (try_costs(hunt, cost, cost))
             return true;
+    /* Two values for one variable exclude each other. */
+    for (size_t i = 0; i < hunt->fixes.count; i++) {
+        memset(hunt->chosen, false, hunt->fixes.count);
+        hunt->chosen[i] = true;
+        if (!hunt->fixes.items[i].cure.patch && has_peer(hunt, i) && passes_with_fixes(hunt, hunt->chosen))
+            return true;
+    }
     return false;
 }
 
@@ -125,7 +141,7 @@ static bool passes_with_groups(void *context, const bool *chosen)
     size_t count = choose_groups(hunt, chosen);
     return try_entries(
         hunt, hunt->chosen,
-        format("with %s in %zu of %zu programs", hunt->narrowed->name, count, hunt->groups.count));
+        format("with %s in %zu of %zu programs", hunt->narrowed->cure.name, count, hunt->groups.count));
 }
 
 static void narrow(struct hunt *hunt, struct fix *fix)
@@ -134,7 +150,7 @@ static void narrow(struct hunt *hunt, struct fix *fix)
     hunt->narrowed = fix;
     list_free(hunt->groups);
     list_for_each (program, hunt->scene->programs) {
-        if (!fix_touches(fix, program))
+        if (!fix_touches(fix, hunt->scene, program))
             continue;
         bool is_new = *program->kernels;
         has_unnamed |= !is_new;
@@ -156,6 +172,15 @@ static void narrow(struct hunt *hunt, struct fix *fix)
     choose_groups(hunt, chosen);
 }
 
+static void note_kernels(struct scene *scene, const struct fix *fix)
+{
+    const struct quirk limit = {.values[KEY_KERNEL] = fix->kernels};
+    list_for_each (program, scene->programs)
+        if (quirk_covers_code(&limit, &(struct code_facts){.kernels = program->kernels}) &&
+            fix_touches(fix, scene, program))
+            text_join(&scene->kernels, " ", program->kernels);
+}
+
 static _Noreturn void give_up(const struct hunt *hunt)
 {
     if (hunt->fixes.count)
@@ -163,10 +188,8 @@ static _Noreturn void give_up(const struct hunt *hunt)
             name_chosen(hunt, memset(hunt->chosen, true, hunt->fixes.count)));
     else
         say("nothing makes the check pass: no patch or option changes its code");
-    die("no file was written. The fault may be a new one, or the program's own: try the check on another "
-        "device, "
-        "look at its code with `spvmend run --dump DIR`, and write to the driver's makers with `spvmend "
-        "report`");
+    die("no file was written. The fault may be a new one, or the program's own: "
+        "`spvmend verify -o DIR -- COMMAND` compares its kernels with another driver's");
 }
 
 void find_cure(struct check *check, struct scene *scene, struct text *file, struct text *trial,
@@ -185,13 +208,15 @@ void find_cure(struct check *check, struct scene *scene, struct text *file, stru
         if (!hunt.chosen[i])
             continue;
         /* A variable holds for the whole process. */
-        if (fix->cost != COST_VARIABLE)
+        if (!fix->cure.effects.values[KEY_VARIABLE])
             narrow(&hunt, fix);
-        text_printf(finding, "The check needs %s%s%s.\n", fix->name,
-                    fix->kernels ? " in the code that has " : "", fix->kernels ? fix->kernels : "");
-        if (fix->cost == COST_NO_OPTIMIZATION)
+        note_kernels(scene, fix);
+        text_printf(finding, "The check needs %s%s%s.\n", fix->cure.name,
+                    fix->kernels ? " in the code that has " : "",
+                    fix->kernels ? kernel_list(fix->kernels) : "");
+        if (fix->cure.cost == COST_NO_OPTIMIZATION)
             text_add(finding, "That can make those kernels several times slower.\n");
-        if (fix->cost == COST_CHANGED_RESULTS)
+        if (fix->cure.cost == COST_CHANGED_RESULTS)
             text_add(finding,
                      "That patch can change correct results, so the entry is limited to this program.\n");
     }

@@ -1,101 +1,58 @@
 #include "cli/bisect/fixes.h"
 
+#include "cli/bisect/finding.h"
 #include "cli/common/cli.h"
-#include "cli/fixes/choices.h"
 #include "cli/fixes/entries.h"
-#include "cli/fixes/standing.h"
 
 #include <string.h>
 
-static const char NO_OPTIMIZATION[] = "-cl-opt-disable";
-
-bool fix_touches(const struct fix *fix, const struct seen_program *program)
+static bool changes_on(const struct cure *cure, const struct device *device,
+                       const struct seen_program *program)
 {
-    return fix->patch ? patch_changes(fix->patch, program) : program->api != API_VULKAN;
+    return is_on_device(program, device) &&
+           cure_can_change(cure, device, program->route, program->code, program->options);
 }
 
-static bool touches_device(const struct fix *fix, const struct scene *scene, const struct device *device)
-{
-    list_for_each (program, scene->programs)
-        if (is_on_device(program, device) && fix_touches(fix, program))
-            return true;
-    return false;
-}
-
-static void offer(struct fixes *fixes, const struct scene *scene, struct fix fix)
-{
-    fix.name = describe_effects(&fix.effects);
-    list_for_each (known, *fixes)
-        if (strcmp(known->name, fix.name) == 0)
-            return;
-    list_for_each (device, scene->devices) {
-        if (touches_device(&fix, scene, device)) {
-            need_memory(list_push(*fixes, fix));
-            return;
-        }
-    }
-}
-
-static void offer_patches(struct fixes *fixes, const struct scene *scene, const char *names)
-{
-    for_each_word (name, names, WORD_SEPARATORS) {
-        const struct patch *patch = library_patch(user_library(), name);
-        if (patch)
-            offer(fixes, scene,
-                  (struct fix){.stem = patch->name,
-                               .effects.values[KEY_PATCH] = patch->name,
-                               .patch = patch,
-                               .cost = patch->changes_results ? COST_CHANGED_RESULTS : COST_PATCH});
-    }
-}
-
-/* Options and variables belong to one driver, whatever its version. */
-static void offer_driver_settings(struct fixes *fixes, const struct scene *scene, const struct quirk *quirk)
-{
-    const char *option = quirk->values[KEY_OPTION], *variable = quirk->values[KEY_VARIABLE];
-    if (option && !words_contain(option, NO_OPTIMIZATION))
-        offer(fixes, scene,
-              (struct fix){.stem = "option",
-                           .effects.values[KEY_OPTION] = option,
-                           .effects.values[KEY_LINK_OPTION] = quirk->values[KEY_LINK_OPTION],
-                           .cost = COST_OPTION});
-    if (variable)
-        offer(fixes, scene,
-              (struct fix){
-                  .stem = "variable", .effects.values[KEY_VARIABLE] = variable, .cost = COST_VARIABLE});
-}
-
-static bool is_about_drivers(const struct quirk *quirk, const struct scene *scene)
+bool fix_touches(const struct fix *fix, const struct scene *scene, const struct seen_program *program)
 {
     list_for_each (device, scene->devices)
-        if (quirk_fits(quirk, device, ROLE_DRIVER))
+        if (changes_on(&fix->cure, device, program))
             return true;
     return false;
+}
+
+static bool touches_device(const struct cure *cure, const struct scene *scene, const struct device *device)
+{
+    list_for_each (program, scene->programs)
+        if (changes_on(cure, device, program))
+            return true;
+    return false;
+}
+
+/* After the last that costs no more. */
+static void insert_once(struct fixes *fixes, const struct cure *cure)
+{
+    list_for_each (known, *fixes)
+        if (strcmp(known->cure.name, cure->name) == 0)
+            return;
+    need_memory(list_push(*fixes, (struct fix){0}));
+    struct fix *place = &fixes->items[fixes->count - 1];
+    for (; place > fixes->items && place[-1].cure.cost > cure->cost; place--)
+        *place = place[-1];
+    *place = (struct fix){.cure = *cure};
 }
 
 struct fixes find_fixes(const struct scene *scene)
 {
-    struct fixes found = {0}, sorted = {0};
-    /* What has helped on this driver before is the likeliest, so it goes first among its like. */
-    list_for_each (quirk, user_library()->database.quirks) {
-        if (is_about_drivers(quirk, scene)) {
-            offer_patches(&found, scene, quirk->values[KEY_PATCH]);
-            offer_driver_settings(&found, scene, quirk);
-        }
+    struct fixes fixes = {0};
+    list_for_each (device, scene->devices) {
+        struct cures cures = cures_for_device(device);
+        list_for_each (cure, cures)
+            if (touches_device(cure, scene, device))
+                insert_once(&fixes, cure);
+        list_free(cures);
     }
-    AUTO_TEXT struct text names = {0};
-    add_patch_names(&names);
-    offer_patches(&found, scene, names.data);
-    offer(&found, scene,
-          (struct fix){.stem = "unoptimized",
-                       .effects.values[KEY_OPTION] = NO_OPTIMIZATION,
-                       .cost = COST_NO_OPTIMIZATION});
-
-    for (enum cost cost = 0; cost < COST_COUNT; cost++)
-        list_for_each (fix, found)
-            need_memory(fix->cost != cost || list_push(sorted, *fix));
-    list_free(found);
-    return sorted;
+    return fixes;
 }
 
 static const char *host_programs(const struct scene *scene)
@@ -106,20 +63,28 @@ static const char *host_programs(const struct scene *scene)
     return patterns.length ? keep(&patterns).start : NULL;
 }
 
+/* One driver's option would be an error to another. */
+static bool is_offered_for(const struct cure *cure, const struct device *device)
+{
+    struct cures cures = cures_for_device(device);
+    bool is_offered = false;
+    list_for_each (other, cures)
+        is_offered |= strcmp(other->name, cure->name) == 0;
+    list_free(cures);
+    return is_offered;
+}
+
 void add_fix_entries(struct text *file, const struct fix *fix, const struct scene *scene, bool is_trial)
 {
+    const struct cure *cure = &fix->cure;
     list_for_each (device, scene->devices) {
-        const char *detail = format("%s %s", fix->name, fix->kernels ? fix->kernels : "");
-        struct quirk entry =
-            entry_for_device(format("%s-%s", is_trial ? "trial" : "my", fix->stem), detail, device);
-        if (strstr(text_string(file), entry.id) || !touches_device(fix, scene, device))
+        struct quirk entry = cure_entry(cure, device, is_trial ? "trial" : "my", fix->kernels);
+        if (strstr(text_string(file), entry.id) || !touches_device(cure, scene, device) ||
+            (!cure->patch && !is_offered_for(cure, device)))
             continue;
-        for_each_key (key, ROLE_EFFECT)
-            entry.values[key] = fix->effects.values[key];
-        entry.values[KEY_SUMMARY] = "Found by spvmend bisect";
-        entry.values[KEY_KERNEL] = fix->kernels;
+        entry.values[KEY_SUMMARY] = FOUND_BY_BISECT;
         /* Other programs may be right as they are. */
-        if (fix->cost == COST_CHANGED_RESULTS)
+        if (cure->cost == COST_CHANGED_RESULTS)
             entry.values[KEY_PROGRAM] = host_programs(scene);
         text_add(file, "\n");
         quirk_add_text(&entry, file);

@@ -2,8 +2,7 @@
 
 #include "cli/common/cli.h"
 #include "engine/base/file.h"
-#include "engine/mend/pipeline.h"
-#include "engine/mend/source.h"
+#include "engine/core/dump.h"
 
 #include <string.h>
 
@@ -16,14 +15,23 @@ static bool is_known(const struct seen_programs *programs, const char *event)
     return false;
 }
 
+static const char *dumped_options(const struct check *check, const char *hash)
+{
+    AUTO_TEXT struct text dump = {0};
+    read_file(format("%s/%s.options", check->dump_folder, hash), DATA_FILE_LIMIT, &dump);
+    const char *end = strstr(text_string(&dump), "\nafter:");
+    struct span options = {dump.data, end ? (size_t)(end - dump.data) : 0};
+    return end && span_take_prefix(&options, "before: ") ? format("%.*s", SPAN_ARGS(options)) : NULL;
+}
+
 void collect_programs(const struct check *check, struct seen_programs *programs)
 {
     for_each_event (event, &check->journal, "program") {
-        bool is_source = strcmp(record_get(event, "route"), route_name(ROUTE_SOURCE)) == 0;
+        enum route route = event_route(event);
         const char *hash = record_get(event, "code");
         AUTO_TEXT struct text code = {0};
         if (is_known(programs, event) ||
-            read_file(format("%s/%s.before.%s", check->dump_folder, hash, is_source ? "cl" : "spv"),
+            read_file(format("%s/%s.before.%s", check->dump_folder, hash, route_file_ending(route)),
                       SPV_SIZE_LIMIT, &code))
             continue;
         struct seen_program program = {
@@ -31,25 +39,13 @@ void collect_programs(const struct check *check, struct seen_programs *programs)
             .kernels = format("%s", record_get(event, "kernels")),
             .device = format("%s", record_get(event, "device")),
             .host_program = format("%s", record_get(event, "program")),
+            .options = dumped_options(check, hash),
             .api = api_from_name(span_of(record_get(event, "api"))),
-            .route = is_source ? ROUTE_SOURCE : ROUTE_SPIRV,
+            .route = route,
             .code = keep(&code),
         };
         need_memory(list_push(*programs, program));
     }
-}
-
-bool patch_changes(const struct patch *patch, const struct seen_program *program)
-{
-    if (program->route == ROUTE_SOURCE)
-        return patch->prelude && source_uses(program->code, patch->prelude) == SOURCE_MAY_USE;
-    struct spv_module module;
-    if (!patch_takes_spirv(patch) ||
-        spv_module_open(&module, (const uint32_t *)(const void *)program->code.start, program->code.length))
-        return false;
-    struct job job = {.patch = patch};
-    free(pipeline_run(&module, SPV_ALL_FEATURES, &job, 1, &(size_t){0}));
-    return job.changed;
 }
 
 bool is_on_device(const struct seen_program *program, const struct device *device)

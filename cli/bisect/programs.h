@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/bisect/check.h"
-#include "engine/mend/catalog.h"
 #include "engine/quirks/quirk.h"
 
 struct seen_program {
@@ -10,6 +9,7 @@ struct seen_program {
     const char *kernels; /* words */
     const char *device;  /* its name */
     const char *host_program;
+    const char *options; /* of its last build; may be NULL */
     enum api api;
     enum route route;
     struct span code;
@@ -22,5 +22,4 @@ struct seen_programs {
 
 /* Adds those that are new. */
 void collect_programs(const struct check *check, struct seen_programs *programs);
-bool patch_changes(const struct patch *patch, const struct seen_program *program);
 bool is_on_device(const struct seen_program *program, const struct device *device);

@@ -64,6 +64,25 @@ static void add_device(struct text *json, const struct device *device, const str
     text_add(json, "}");
 }
 
+static void add_fixes(struct text *json, const struct device_uses *uses)
+{
+    json_open(json, "fixes", "[");
+    list_for_each (use, *uses) {
+        list_for_each (telling, use->tellings) {
+            json_open(json, NULL, "{");
+            json_string(json, "device", use->device.name);
+            json_string(json, "quirk", telling->quirk);
+            json_words(json, "patches", telling->patches, " ");
+            json_string(json, "outcome", outcome_name(telling->outcome));
+            json_number(json, "programs", (int64_t)telling->count);
+            json_words(json, "kernels", telling->kernels, " ");
+            json_string(json, "detail", telling->detail);
+            text_add(json, "}");
+        }
+    }
+    text_add(json, "]");
+}
+
 static void add_watch(struct text *json, const struct watch *watch)
 {
     json_open(json, "command", "{");
@@ -78,6 +97,11 @@ static void add_watch(struct text *json, const struct watch *watch)
     json_words(json, "kernels", watch->kernels.data, WORD_SEPARATORS);
     json_words(json, "quirks", watch->quirks.data, WORD_SEPARATORS);
     json_words(json, "patches", watch->patches.data, WORD_SEPARATORS);
+    add_fixes(json, &watch->uses);
+    json_open(json, "summary", "[");
+    list_for_each (line, watch->summary)
+        json_string(json, NULL, *line);
+    text_add(json, "]");
     json_string(json, "advice", watch->advice);
     json_open(json, "devices", "[");
     list_for_each (device, watch->devices)

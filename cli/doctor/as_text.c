@@ -84,13 +84,15 @@ static void print_watch(const struct findings *findings)
     list_for_each (path, watch->libraries)
         print_field("loaded", *path);
     print_field("entrances", watch->entrances.length ? watch->entrances.data : "none");
-    list_for_each (device, watch->devices)
-        print_field("used", device_title(device));
+    list_for_each (use, watch->uses)
+        print_field(use->programs ? "used" : "looked at", device_title(&use->device));
     print_field("code seen",
                 format("%zu program%s%s", watch->programs, plural(watch->programs),
                        watch->binaries ? format(", and %zu in binary form", watch->binaries) : ""));
     print_field("quirks", text_string(&watch->quirks));
     print_field("patches", text_string(&watch->patches));
+    list_for_each (line, watch->summary)
+        printf("%s%s\n", line == watch->summary.items ? "\n" : "", *line);
     printf("\n%s\n", watch->advice);
 }
 
@@ -107,6 +109,9 @@ void print_findings_as_text(const struct findings *findings)
     }
     if (findings->watch)
         print_watch(findings);
+    else if (!machine->devices.count)
+        puts("\nNo OpenCL or Vulkan device was found. Install a driver, load its module, or run doctor on a "
+             "compute node.");
     else
         puts("\nNext: `spvmend probe` tries the known faults here, and `spvmend doctor -- COMMAND` watches "
              "your program.");

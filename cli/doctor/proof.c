@@ -59,19 +59,20 @@ static const char *try_swap(const struct found_device *found, bool preloads)
     if (error)
         die("cannot write %s: %s", path, strerror(error));
 
-    struct child child = probe_child(found, given, DEFAULT_PROBE_TIME_LIMIT);
-    child.entrances.preload = preloads;
-    strings_add(&child.variables, format("SPVMEND_OVERRIDE=%s", folder), NULL);
-    run_child(&child);
-    const char *problem = NULL;
-    if (probe_came_right(given, &child))
-        problem = "the loader did not use spvmend's layer";
-    else if (child_succeeded(&child) && !probe_came_right(swapped, &child))
-        problem = "the driver got a one-line kernel wrong";
-    else if (!child_succeeded(&child))
-        problem = format("a one-line kernel %s: %s", child_ending(&child), child_last_lines(&child, 1));
-    child_free(&child);
-    return problem;
+    /* The runner is preloaded where the loader is said to take no layers. */
+    struct found_loader loader = *found->loader;
+    struct found_device reached = {found->device, &loader, found->index};
+    loader.takes_layers = !preloads;
+    struct strings variables = {0};
+    strings_add(&variables, format("SPVMEND_OVERRIDE=%s", folder), NULL);
+    AUTO_RESULT struct launch_result result =
+        run_probe_alone(&reached, given, variables, DEFAULT_PROBE_TIME_LIMIT);
+    list_free(variables);
+    if (probe_came_right(given, &result))
+        return "the loader did not use spvmend's layer";
+    if (result.ending != LAUNCH_DONE)
+        return format("a one-line kernel failed: %s", last_words(&result));
+    return probe_came_right(swapped, &result) ? NULL : "the driver got a one-line kernel wrong";
 }
 
 struct proof prove_interception(const struct found_device *found)

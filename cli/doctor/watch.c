@@ -3,14 +3,18 @@
 #include "cli/common/cli.h"
 #include "cli/common/listing.h"
 #include "cli/common/scratch.h"
+#include "cli/fixes/cache_key.h"
 #include "cli/fixes/choices.h"
 #include "cli/process/foreground.h"
+#include "cli/run/summary.h"
 #include "engine/base/file.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define CHECK_RESULTS "`spvmend verify -o DIR -- COMMAND` compares them with another driver's."
 
 static const char *trace_folder;
 
@@ -95,14 +99,27 @@ static const char *advise(const struct watch *watch)
     const char *bypass = find_bypass(watch);
     if (bypass)
         return bypass;
-    if (watch->quirks.length || watch->patches.length)
-        return "Its code reached spvmend and was mended. Run it with `spvmend run -- COMMAND`.";
-    if (watch->programs)
-        return "Its code reached spvmend, and no quirk changed it. If its results are wrong, run `spvmend "
-               "probe`, "
-               "or `spvmend bisect -o FILE.db -- CHECK` with a check that fails.";
-    if (watch->binaries)
-        return "It gave the driver only compiled binaries, which cannot be mended. Clear its kernel cache.";
+    size_t counts[OUTCOME_COUNT] = {0}, lacks = 0;
+    list_for_each (use, watch->uses) {
+        list_for_each (telling, use->tellings) {
+            counts[telling->outcome]++;
+            lacks += telling->outcome >= OUTCOME_FIRST_LACK;
+        }
+    }
+    if (lacks && lacks == counts[OUTCOME_BINARY])
+        return "It gave the driver compiled binaries, which cannot be mended. Clear its kernel cache.";
+    if (lacks)
+        return "Its code reached spvmend, but some of it lacks a fix, and its results may be wrong.";
+    if (counts[OUTCOME_MENDED] || counts[OUTCOME_SET])
+        return format(
+            "Its code reached spvmend, and %s. That shows nothing about its results: " CHECK_RESULTS,
+            counts[OUTCOME_MENDED] ? "was changed against known faults"
+                                   : "was built with a quirk's option or variable, but not changed");
+    if (counts[OUTCOME_MENDED_EARLIER])
+        return "Its code came with the fixes in it, from an earlier run. Its cache can stay.";
+    if (watch->programs + watch->binaries)
+        return "Its code reached spvmend, and no quirk changed it. If its results may be "
+               "wrong, " CHECK_RESULTS;
     if (watch->entrances.length)
         return "spvmend was loaded, but the program built no code. Check that it chose this API and got that "
                "far.";
@@ -115,6 +132,7 @@ static const char *advise(const struct watch *watch)
 void watch_command(struct watch *watch, char *const *command)
 {
     trace_folder = scratch_folder();
+    set_cache_key_variables();
     AUTO_TEXT struct text journal = {0};
     int status = run_in_foreground(command, chosen_entrances(command), trace_libraries, &journal);
     *watch = (struct watch){.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status)};
@@ -125,11 +143,12 @@ void watch_command(struct watch *watch, char *const *command)
     list_free(traces);
     add_event_words(&journal, "loaded", "entrance", &watch->entrances);
     add_event_words(&journal, "program", "kernels", &watch->kernels);
-    add_applied(&journal, "quirks", &watch->quirks);
-    add_applied(&journal, "patches", &watch->patches);
+    add_applied(&journal, &watch->quirks, &watch->patches);
+    watch->uses = read_device_uses(&journal);
+    add_summary(&watch->summary, &watch->uses);
     add_journal_devices(&journal, &watch->devices);
     for_each_event (event, &journal, "program")
-        ++*(strcmp(record_get(event, "route"), "binary") == 0 ? &watch->binaries : &watch->programs);
+        ++*(event_route(event) == ROUTE_BINARY ? &watch->binaries : &watch->programs);
     watch->advice = advise(watch);
 }
 
@@ -137,6 +156,8 @@ void watch_free(struct watch *watch)
 {
     list_free(watch->libraries);
     list_free(watch->devices);
+    list_free(watch->summary);
+    device_uses_free(&watch->uses);
     text_free(&watch->entrances);
     text_free(&watch->kernels);
     text_free(&watch->quirks);

@@ -3,12 +3,15 @@
 
 #include "cli/process/child.h"
 #include "cli/process/journal.h"
+#include "cli/run/tellings.h"
 
 struct watch {
     int status;                                      /* as a shell gives it */
     struct strings libraries;                        /* loaders, drivers and clients that matter here */
     struct text entrances, kernels, quirks, patches; /* words */
     struct device_list devices;
+    struct device_uses uses;
+    struct strings summary; /* as `spvmend run` prints it */
     size_t programs, binaries;
     const char *advice;
 };

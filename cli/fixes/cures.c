@@ -6,8 +6,9 @@
 #include "cli/fixes/entries.h"
 #include "cli/fixes/standing.h"
 #include "engine/base/file.h"
-#include "engine/mend/pipeline.h"
-#include "engine/mend/source.h"
+#include "engine/mend/ptx.h"
+#include "engine/mend/source_route.h"
+#include "engine/quirks/facts.h"
 
 #include <string.h>
 
@@ -98,22 +99,70 @@ static bool changes_module(const struct patch *patch, struct span code)
     text_add_bytes(&aligned, code.start, code.length);
     need_memory(!aligned.failed);
     struct spv_module module;
-    if (!patch_takes_spirv(patch) || spv_module_open(&module, (const void *)aligned.data, code.length))
+    if (spv_module_open(&module, (const void *)aligned.data, code.length))
         return false;
     struct job job = {.patch = patch};
     free(pipeline_run(&module, SPV_ALL_FEATURES, &job, 1, &(size_t){0}));
     return job.changed;
 }
 
+static bool is_for_shaders_only(const struct patch *patch)
+{
+    bool is_named = false;
+    list_for_each (quirk, user_library()->database.quirks) {
+        if (!words_contain(quirk->values[KEY_PATCH], patch->name))
+            continue;
+        if (!same_name(value_or_empty(quirk, KEY_API), api_name(API_VULKAN)))
+            return false;
+        is_named = true;
+    }
+    return is_named;
+}
+
+static bool is_had_by_lifting(const struct patch *patch, const struct device *device)
+{
+    return device->facts & FACT_SPIRV_FRONT_END && patch_takes_spirv(patch) && !patch_takes_source(patch) &&
+           !is_for_shaders_only(patch);
+}
+
+bool patch_reaches(const struct patch *patch, const struct device *device, enum route route)
+{
+    if (route == ROUTE_SOURCE)
+        return patch_takes_source(patch) || is_had_by_lifting(patch, device) ||
+               (patch->ptx && device->facts & FACT_PTX_BINARIES);
+    return route == ROUTE_PTX ? patch->ptx != NULL : route == ROUTE_SPIRV && patch_takes_spirv(patch);
+}
+
+/* What the driver will make of the source cannot be known here, so a patch on that may always change it. */
+static bool changes_source(const struct patch *patch, const struct device *device, struct span code,
+                           const char *options)
+{
+    if (patch->ptx && device->facts & FACT_PTX_BINARIES)
+        return true;
+    AUTO_SURVEY struct survey survey;
+    need_memory(survey_make(&survey, &(struct source_input){.text = code, .options = options}));
+    if (is_had_by_lifting(patch, device))
+        return patch->rules || !patch->pass->source_can_need || survey.blind_spot[0] ||
+               patch->pass->source_can_need(&survey, true);
+    struct job job = {.patch = patch};
+    free(source_route_run(&survey, device->features, &job, 1, &(size_t){0}));
+    return job.changed;
+}
+
 bool cure_can_change(const struct cure *cure, const struct device *device, enum route route, struct span code,
                      const char *options)
 {
-    (void)options;
     if (!cure->patch)
         return device->api != API_VULKAN;
+    if (!patch_reaches(cure->patch, device, route))
+        return false;
     if (route == ROUTE_SOURCE)
-        return cure->patch->prelude && source_uses(code, cure->patch->prelude) == SOURCE_MAY_USE;
-    return changes_module(cure->patch, code);
+        return changes_source(cure->patch, device, code, options);
+    if (route == ROUTE_SPIRV)
+        return changes_module(cure->patch, code);
+    struct job job = {.patch = cure->patch};
+    free(ptx_mend(code, &job, 1, &(size_t){0}, NULL));
+    return job.changed;
 }
 
 struct quirk cure_entry(const struct cure *cure, const struct device *device, const char *prefix,

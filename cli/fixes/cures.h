@@ -31,6 +31,8 @@ struct cures {
 
 /* Cheapest first; among equals, what has helped on this driver before. Free the list with list_free. */
 struct cures cures_for_device(const struct device *device);
+/* Whether the patch has a form that code of this kind can get on the device, by any route. */
+bool patch_reaches(const struct patch *patch, const struct device *device, enum route route);
 /* False if trying it on this code is a waste of time. `options` are the build's, and may be NULL. */
 bool cure_can_change(const struct cure *cure, const struct device *device, enum route route, struct span code,
                      const char *options);

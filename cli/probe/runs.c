@@ -6,64 +6,85 @@
 #include "cli/common/cli.h"
 #include "cli/common/scratch.h"
 #include "cli/fixes/choices.h"
+#include "cli/fixes/cures.h"
 #include "cli/fixes/standing.h"
-#include "cli/process/journal.h"
-#include "engine/base/file.h"
+
+#include "engine/core/account.h"
 
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     NAME_LIMIT = 0xff /* "k" and two hexadecimal digits take one word of SPIR-V, as "k" does */
 };
 
 struct series {
-    struct child child;
-    LIST(struct run *) runs;
+    LIST(struct probe_run *) runs;
 };
 
 struct progress {
-    struct run *const *runs;
+    struct probe_run *const *runs;
     size_t count;
 };
 
-static struct child device_child(const struct found_device *found, double time_limit)
+static struct arena launches;
+
+bool probe_came_right(const struct probe *probe, const struct launch_result *result)
 {
-    struct child child = runner_child(found->device.api, time_limit);
-    child.entrances.preload = found->device.api == API_OPENCL && !found->loader->takes_layers;
-    /* A cure in the user's environment would hide the driver's fault, and --save would then turn its fix off.
-     */
-    list_for_each (quirk, user_library()->database.quirks)
-        for_each_word (assignment, quirk->values[KEY_VARIABLE], " \t")
-            strings_add(&child.variables,
-                        format("%.*s", (int)strcspn(assignment.start, "="), assignment.start), NULL);
-    return child;
+    return result->ending == LAUNCH_DONE && probe_is_right(probe, result->buffers[0]);
 }
 
-static void add_launch(struct child *child, const struct found_device *found, const struct probe *probe,
-                       struct span code)
+const char *last_words(const struct launch_result *result)
 {
-    AUTO_TEXT struct text without = {0};
-    features_add_names(&without, probe->without);
-    strings_add(&child->command, "run", format("--device=%u", found->index),
-                format("--items=%u", probe->items), format("--options=%s", probe->options),
-                format("--without=%s", text_string(&without)),
-                format("--input=%s", scratch_file("", probe->input.bytes)), scratch_file("", code), NULL);
+    bool has_died = result->ending == LAUNCH_CRASHED || result->ending == LAUNCH_HUNG;
+    struct span line = telling_line(has_died || !*result->message ? result->printed.data : result->message);
+    char *words = line.length ? format("%.*s", SPAN_ARGS(line)) : format("%s", result->message);
+    make_one_line(words);
+    return words;
 }
 
-struct child probe_child(const struct found_device *found, const struct probe *probe, double time_limit)
+static struct launch launch_of(const struct probe *probe)
 {
-    struct child child = device_child(found, time_limit);
-    add_launch(&child, found, probe, probe->code);
-    return child;
+    const struct launch *launch = probe_launch(&launches, probe);
+    need_memory(launch);
+    return *launch;
 }
 
-/* The source only mentions the name, where the compiler does not look. */
+/* A cure in the user's environment would hide the driver's fault, and --save would then turn its fix off. */
+static void remove_cures(struct strings *variables, const struct entries *entries)
+{
+    list_for_each (entry, *entries)
+        for_each_word (assignment, entry->values[KEY_VARIABLE], " \t")
+            strings_add(variables, format("%.*s", (int)strcspn(assignment.start, "="), assignment.start),
+                        NULL);
+}
+
+static struct runner_setup bare_setup(const struct found_device *found, double time_limit)
+{
+    struct runner_setup setup = {.found = found, .time_limit = time_limit, .keeps_journal = true};
+    remove_cures(&setup.variables, &user_library()->database.quirks);
+    remove_cures(&setup.variables, &user_library()->database.cures);
+    return setup;
+}
+
+struct launch_result run_probe_alone(const struct found_device *found, const struct probe *probe,
+                                     struct strings variables, double time_limit)
+{
+    struct runner_setup setup = bare_setup(found, time_limit);
+    list_for_each (variable, variables)
+        strings_add(&setup.variables, *variable, NULL);
+    struct runner *runner = runner_open(&setup);
+    struct launch launch = launch_of(probe);
+    struct launch_result result = runner_run(runner, &launch);
+    runner_close(runner);
+    list_free(setup.variables);
+    return result;
+}
+
 static struct span with_kernel_name(const struct probe *probe, const char *name)
 {
     if (probe->route == ROUTE_SOURCE)
-        return span_of(format("%s\n#if 0\nkernel void %s();\n#endif\n", probe->code.start, name));
+        return span_of(
+            format("%s\n\n__kernel void %s(__global int *spvmend_unused) {}\n", probe->code.start, name));
     uint32_t *words = memcpy(allocate(probe->code.length, 1), probe->code.start, probe->code.length);
     struct spv_module module;
     if (!spv_module_open(&module, words, probe->code.length))
@@ -73,17 +94,29 @@ static struct span with_kernel_name(const struct probe *probe, const char *name)
     return (struct span){(const char *)words, probe->code.length};
 }
 
-/* NULL for a run that needs none: a bare one, or one that is alone in its process. */
+static struct launch renamed_launch(const struct probe *probe, const char *name)
+{
+    struct probe *renamed = memcpy(allocate(1, sizeof(*probe)), probe, sizeof(*probe));
+    renamed->code = with_kernel_name(probe, name);
+    struct launch launch = launch_of(renamed);
+    launch.kernel = probe->route == ROUTE_SPIRV ? name : launch.kernel;
+    return launch;
+}
+
+/* NULL for a run that needs none: one with no fix of its own, or one whose process has no other fix. */
 static const char *kernel_name(const struct series *series, const struct quirk *fix)
 {
-    for (size_t i = 0; fix && series->runs.count > 1; i++)
-        if (series->runs.items[i]->fix == fix)
-            return format("k%02zx", i);
-    return NULL;
+    size_t first = SIZE_MAX;
+    bool has_others = false;
+    for (size_t i = series->runs.count; i-- > 0;) {
+        first = series->runs.items[i]->fix == fix ? i : first;
+        has_others |= series->runs.items[i]->fix != fix;
+    }
+    return fix && has_others ? format("K%02zx", first) : NULL;
 }
 
 /* Turns every quirk off, and then the series' fixes on, for any device and any program. */
-static void add_database(struct series *series)
+static void add_database(struct strings *variables, const struct series *series)
 {
     AUTO_TEXT struct text entries = {0};
     list_for_each (quirk, user_library()->database.quirks)
@@ -93,70 +126,51 @@ static void add_database(struct series *series)
         if (!fix)
             continue;
         struct quirk entry = {.id = fix->id, .values[KEY_KERNEL] = kernel_name(series, fix)};
-        for_each_key (key, ROLE_FIX)
+        for_each_key (key, ROLE_FIX | ROLE_WARNING)
             entry.values[key] = fix->values[key];
         quirk_add_text(&entry, &entries);
     }
     const char *others = user_settings()->db;
-    strings_add(&series->child.variables, "SPVMEND_DISABLE",
+    strings_add(variables, "SPVMEND_DISABLE",
                 format("SPVMEND_DB=%s:%s", others ? others : "", scratch_file(".db", keep(&entries))), NULL);
 }
 
-static void prepare(struct series *series, double time_limit)
+static struct runner *start_series(const struct series *series, double time_limit)
 {
-    series->child = device_child(series->runs.items[0]->found, time_limit);
-    add_database(series);
-    const char *folder = scratch_folder();
-    for (size_t i = 0; i < series->runs.count; i++) {
-        struct run *run = series->runs.items[i];
+    const struct probe_run *first = series->runs.items[0];
+    struct runner_setup setup = bare_setup(first->found, time_limit);
+    if (first->has_defaults)
+        add_trial_variables(&setup.variables, NULL, 0, &first->found->device);
+    else
+        add_database(&setup.variables, series);
+    struct runner *runner = runner_open(&setup);
+    list_free(setup.variables);
+    list_for_each (each, series->runs) {
+        struct probe_run *run = *each;
         const char *name = kernel_name(series, run->fix);
-        run->output_path = format("%s/%zu", folder, i);
-        add_launch(&series->child, run->found, run->probe,
-                   name ? with_kernel_name(run->probe, name) : run->probe->code);
-        strings_add(&series->child.command, format("--output=%s", run->output_path),
-                    format("--kernel=%s", name && run->probe->route == ROUTE_SPIRV ? name : ""), NULL);
+        run->job.launch = name ? renamed_launch(run->probe, name) : launch_of(run->probe);
+        runner_submit(runner, &run->job);
     }
+    return runner;
 }
 
-/* The runner marks the end of each run in the journal. */
-static void take_results(struct series *series)
-{
-    struct child *child = &series->child;
-    size_t done = 0, start = 0, end = 0;
-    for (const char *mark;
-         done < series->runs.count && (mark = next_event(&child->journal, &end, "launched")); start = end) {
-        struct run *run = series->runs.items[done++];
-        run->is_done = true;
-        run->result.status = W_EXITCODE((int)record_get_number(mark, "status"), 0);
-        text_add(&run->result.errors, record_get(mark, "message"));
-        text_add_bytes(&run->result.journal, child->journal.data + start, end - start);
-        read_file(run->output_path, VALUES_SIZE_LIMIT, &run->result.output);
-    }
-    /* A run is blamed for its process's end only if it was the first. Otherwise it starts the next series. */
-    if (done) {
-        child_free(child);
-    } else {
-        series->runs.items[0]->result = *child;
-        series->runs.items[0]->is_done = true;
-    }
-    list_free(series->runs);
-}
-
-static const char *variables_of(const struct run *run)
+static const char *variables_of(const struct probe_run *run)
 {
     return run->fix ? value_or_empty(run->fix, KEY_VARIABLE) : "";
 }
 
-/* A variable holds for a whole process. A Vulkan driver starts quickly, and a probe may want other features
- * of it. */
-static bool can_share(const struct run *a, const struct run *b)
+/* A variable holds for a whole process, and with the default fixes any program may set one. Every shader is
+ * called main, but a Vulkan driver starts quickly. */
+static bool can_share(const struct probe_run *a, const struct probe_run *b)
 {
-    return a->found == b->found && a->found->device.api == API_OPENCL &&
-           strcmp(variables_of(a), variables_of(b)) == 0;
+    if (a->found != b->found || a->has_defaults || b->has_defaults)
+        return false;
+    return a->found->device.api == API_OPENCL ? strcmp(variables_of(a), variables_of(b)) == 0
+                                              : a->fix == b->fix;
 }
 
 /* The device's shortest series, once it has as many as can run at a time. */
-static struct series *series_to_join(struct series *all, size_t count, const struct run *run)
+static struct series *series_to_join(struct series *all, size_t count, const struct probe_run *run)
 {
     struct series *shortest = NULL;
     size_t open = 0;
@@ -175,30 +189,26 @@ static void show_runs(void *context)
     const struct progress *progress = context;
     size_t done = 0;
     for (size_t i = 0; i < progress->count; i++)
-        done += progress->runs[i]->is_done || access(progress->runs[i]->output_path, F_OK) == 0;
+        done += progress->runs[i]->job.is_done;
     show_progress(format("Probing: %zu of %zu runs", done, progress->count));
 }
 
-void perform_runs(struct run *const *runs, size_t count, double time_limit)
+void perform_runs(struct probe_run *const *runs, size_t count, double time_limit)
 {
-    for (size_t series_count = 1; series_count;) {
-        struct series *all = allocate(count + 1, sizeof(*all));
-        struct child **children = allocate(count + 1, sizeof(struct child *));
-        series_count = 0;
-        for (size_t i = 0; i < count; i++) {
-            if (runs[i]->is_done)
-                continue;
-            struct series *series = series_to_join(all, series_count, runs[i]);
-            series = series ? series : &all[series_count++];
-            need_memory(list_push(series->runs, runs[i]));
-        }
-        for (size_t i = 0; i < series_count; i++) {
-            prepare(&all[i], time_limit);
-            children[i] = &all[i].child;
-        }
-        run_children(children, series_count, show_runs, &(struct progress){runs, count});
-        for (size_t i = 0; i < series_count; i++)
-            take_results(&all[i]);
+    struct series *all = allocate(count + 1, sizeof(*all));
+    struct runner **runners = allocate(count + 1, sizeof(struct runner *));
+    size_t series_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct series *series = series_to_join(all, series_count, runs[i]);
+        series = series ? series : &all[series_count++];
+        need_memory(list_push(series->runs, runs[i]));
+    }
+    for (size_t i = 0; i < series_count; i++)
+        runners[i] = start_series(&all[i], time_limit);
+    runners_finish(runners, series_count, show_runs, &(struct progress){runs, count});
+    for (size_t i = 0; i < series_count; i++) {
+        runner_close(runners[i]);
+        list_free(all[i].runs);
     }
     show_progress("");
 }

@@ -83,10 +83,13 @@ void add_event_words(const struct text *journal, const char *kind, const char *f
     }
 }
 
-void add_applied(const struct text *journal, const char *field, struct text *words)
+enum route event_route(const char *event)
 {
-    add_event_words(journal, "program", field, words);
-    add_event_words(journal, "build", field, words);
+    static const enum route ROUTES[] = {ROUTE_SOURCE, ROUTE_SPIRV, ROUTE_PTX};
+    for (size_t i = 0; i < COUNT_OF(ROUTES); i++)
+        if (strcmp(record_get(event, "route"), route_name(ROUTES[i])) == 0)
+            return ROUTES[i];
+    return ROUTE_BINARY;
 }
 
 void add_journal_devices(const struct text *journal, struct device_list *devices)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/record.h"
-#include "engine/quirks/device.h"
+#include "engine/quirks/quirk.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `event` is a name being declared
 #define for_each_event(event, journal, kind)                                          \
@@ -20,8 +20,7 @@ size_t event_count(const char *event);
 size_t count_events(const struct text *journal, const char *kind);
 /* Adds, once each, the words in this field of such events. */
 void add_event_words(const struct text *journal, const char *kind, const char *field, struct text *words);
-/* Adds the "quirks" or "patches" that changed code or build options. */
-void add_applied(const struct text *journal, const char *field, struct text *words);
+enum route event_route(const char *event);
 
 struct device_list {
     struct device *items;

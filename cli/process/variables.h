@@ -11,6 +11,7 @@ struct addition {
     const char *item;
     const char *when_unset; /* what the variable stands for when it is unset or empty; may be NULL */
     bool only_if_set;
+    bool is_flag; /* the list has spaces between its items; only `env` takes such an addition */
 };
 
 struct additions {

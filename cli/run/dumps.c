@@ -31,10 +31,17 @@ static void write_as_text(const char *module_path)
     write_or_say(format("%sasm", module_path), &text);
 }
 
+static bool has_source(const char *stem)
+{
+    return access(format("%s.before.cl", stem), F_OK) == 0;
+}
+
 static void write_diff(const char *stem, const char *ending)
 {
     const char *before = format("%s.before.%s", stem, ending), *after = format("%s.after.%s", stem, ending);
-    const char *path = format("%s.diff", stem);
+    /* A program may have been mended as source, and again as what the driver made of that. */
+    bool is_second = strcmp(ending, "cl") != 0 && has_source(stem);
+    const char *path = is_second ? format("%s.%s.diff", stem, ending) : format("%s.diff", stem);
     struct child diff = {.time_limit = DIFF_TIME_LIMIT};
     strings_add(&diff.command, "diff", "-au", "--label", base_name(before), "--label", base_name(after),
                 before, after, NULL);
@@ -58,18 +65,29 @@ void describe_dumps(const char *folder)
     struct strings sources = list_files(folder, "*.before.cl"), modules = list_files(folder, "*.before.spv");
     list_for_each (path, sources)
         write_diff(without_ending(*path, ".before.cl"), "cl");
+    struct strings assemblies = list_files(folder, "*.before.ptx");
+    list_for_each (path, assemblies)
+        write_diff(without_ending(*path, ".before.ptx"), "ptx");
     list_for_each (path, modules) {
         const char *stem = without_ending(*path, ".before.spv");
         write_as_text(*path);
         write_as_text(format("%s.after.spv", stem));
         write_diff(stem, "spvasm");
     }
-    size_t count = sources.count + modules.count;
+    size_t count = sources.count;
+    list_for_each (path, modules)
+        count += !has_source(without_ending(*path, ".before.spv"));
+    list_for_each (path, assemblies)
+        count += !has_source(without_ending(*path, ".before.ptx"));
     if (count)
         say("%s holds %zu program%s; to try a change, save it as HASH.edit.%s there and run with --override",
-            folder, count, plural(count), sources.count ? "cl" : "spvasm");
+            folder, count, plural(count),
+            sources.count   ? "cl"
+            : modules.count ? "spvasm"
+                            : "ptx");
     list_free(sources);
     list_free(modules);
+    list_free(assemblies);
 }
 
 void assemble_overrides(const char *folder)

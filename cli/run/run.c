@@ -1,15 +1,24 @@
 #include "cli/run/run.h"
 
 #include "cli/common/cli.h"
+#include "cli/fixes/cache_key.h"
 #include "cli/process/child.h"
 #include "cli/process/foreground.h"
+#include "cli/process/relay.h"
 #include "cli/run/dumps.h"
+#include "cli/run/insist.h"
 #include "cli/run/summary.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum {
+    READER_WAIT = 10 /* seconds */
+};
 
 static bool is_quiet;
 
@@ -40,21 +49,50 @@ bool take_run_option(int option, const char *value)
     return true;
 }
 
-struct run run_command(char *const *command, void (*prepare)(void))
+/* A named pipe's reader sees its end when the last writer closes it, and a job may be many processes in turn.
+ */
+static int hold_log_open(const char *path)
+{
+    struct stat status;
+    if (!path || lstat(path, &status) != 0 || !S_ISFIFO(status.st_mode))
+        return -1;
+    for (double end = seconds_now() + READER_WAIT;; usleep(10000)) {
+        int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+        if (descriptor >= 0 || errno != ENXIO || seconds_now() > end)
+            return descriptor;
+    }
+}
+
+static struct run run_with_signals_blocked(char *const *command, void (*prepare)(void))
 {
     check_choices();
+    check_requirements();
     const struct settings *settings = user_settings();
     if (settings->override && access(settings->override, X_OK) != 0)
         die("cannot take overrides from %s: %s", settings->override, strerror(errno));
     if (settings->override)
         assemble_overrides(settings->override);
+    set_cache_key_variables();
 
     struct run run = {0};
+    int log = hold_log_open(settings->log);
     run.status = run_in_foreground(command, chosen_entrances(command), prepare, &run.journal);
+    if (log >= 0)
+        close(log);
+    struct device_uses uses = read_device_uses(&run.journal);
     if (!is_quiet && !run.journal.failed)
-        print_summary(&run.journal);
+        print_summary(&uses);
     if (settings->dump && !run.journal.failed)
         describe_dumps(settings->dump);
+    run.lacks_a_fix = tell_what_is_lacking(&run.journal, &uses);
+    device_uses_free(&uses);
+    return run;
+}
+
+struct run run_command(char *const *command, void (*prepare)(void))
+{
+    struct run run = run_with_signals_blocked(command, prepare);
+    relay_take_signals_again();
     return run;
 }
 
@@ -72,7 +110,7 @@ static int run_main(int argc, char **argv)
         take_run_option(option, optarg);
     if (optind == argc)
         die_of_usage("run needs a command");
-    struct run run = run_command(argv + optind, NULL);
+    struct run run = run_with_signals_blocked(argv + optind, NULL);
     text_free(&run.journal);
     return run_exit_status(&run);
 }

@@ -42,7 +42,7 @@ struct run {
 
 /* Call this after the last option. It checks the options, runs the command in the foreground, and prints the
  * summary. `prepare`, if there is one, runs in the child. Afterwards our signals are as they were, and so is
- * our environment but for the entrances' variables. */
+ * our environment but for the entrances' and chipStar's variables. */
 struct run run_command(char *const *command, void (*prepare)(void));
 /* The command's exit status, or 1 if only a fix was lacking. If a signal ended it, that ends us too. */
 int run_exit_status(const struct run *run);

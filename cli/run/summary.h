@@ -1,6 +1,9 @@
+/* What spvmend did for a program and what it did not, in sentences. */
 #pragma once
 
-#include "engine/base/text.h"
+#include "cli/run/tellings.h"
 
-/* Says on stderr what spvmend did for a program, or that it did nothing. */
-void print_summary(const struct text *journal);
+/* Adds lines without their ends. False, with none added, if nothing was intercepted. */
+bool add_summary(struct strings *lines, const struct device_uses *uses);
+/* On stderr. */
+void print_summary(const struct device_uses *uses);

@@ -44,8 +44,9 @@ void bundle_check_file_size(const struct bundle *bundle, const char *name, unsig
 /* Hidden files are editors' backups, and the "._" files of archives made on macOS. */
 bool is_data_name(const char *name)
 {
-    return *base_name(name) != '.' && (has_suffix(name, ".db") || has_suffix(name, ".rule") ||
-                                       has_suffix(name, ".cl") || has_suffix(name, ".spvasm"));
+    return *base_name(name) != '.' &&
+           (has_suffix(name, ".db") || has_suffix(name, ".rule") || has_suffix(name, ".ptxrule") ||
+            has_suffix(name, ".cl") || has_suffix(name, ".spvasm"));
 }
 
 /* A link is followed, as only its content is kept. */

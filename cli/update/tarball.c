@@ -6,12 +6,16 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <limits.h>
 #include <string.h>
+#include <zlib.h>
 
 enum {
     READ_SIZE = 64 * 1024,
     TAR_BLOCK = 512,
+    STREAM_LIMIT = 256 * 1024 * 1024, /* packed or not; well above a bundle's own limits */
+    GZIP_WINDOW = 16 + MAX_WBITS,
 };
 
 static _Noreturn void die_of_archive(const struct bundle *bundle, struct archive *archive)
@@ -21,18 +25,63 @@ static _Noreturn void die_of_archive(const struct bundle *bundle, struct archive
 }
 
 /* Not archive_read_support_filter_all, whose rarer filters start other programs. */
-static struct archive *open_archive(const struct bundle *bundle)
+static struct archive *open_archive(const struct bundle *bundle, const struct text *packed, int format)
 {
     struct archive *archive = archive_read_new();
     need_memory(archive);
-    archive_read_support_format_tar(archive);
+    archive_read_support_format_by_code(archive, format);
     archive_read_support_filter_gzip(archive);
     archive_read_support_filter_bzip2(archive);
     archive_read_support_filter_xz(archive);
     archive_read_support_filter_zstd(archive);
-    if (archive_read_open_filename(archive, bundle->source, READ_SIZE) != ARCHIVE_OK)
+    if (archive_read_open_memory(archive, text_string(packed), packed->length) != ARCHIVE_OK)
         die_of_archive(bundle, archive);
     return archive;
+}
+
+static void count_unpacked(const struct bundle *bundle, size_t *total, size_t size)
+{
+    if ((*total += size) > STREAM_LIMIT)
+        die("%s unpacks to more than the limit of %d MiB", bundle->source, STREAM_LIMIT >> 20);
+}
+
+static bool is_gzip(const void *bytes, size_t size)
+{
+    return size >= 2 && memcmp(bytes, "\x1f\x8b", 2) == 0;
+}
+
+/* libarchive never looks at gzip's checksum. */
+static void check_gzip(const struct bundle *bundle, const struct text *packed)
+{
+    static unsigned char block[READ_SIZE];
+    z_stream stream = {.next_in = (unsigned char *)packed->data, .avail_in = (uInt)packed->length};
+    need_memory(inflateInit2(&stream, GZIP_WINDOW) == Z_OK);
+    size_t total = 0;
+    for (int status = Z_OK; status != Z_STREAM_END;) {
+        stream.next_out = block;
+        stream.avail_out = sizeof(block);
+        status = inflate(&stream, Z_NO_FLUSH);
+        if (status != Z_OK && status != Z_STREAM_END)
+            die("%s is damaged: %s", bundle->source, stream.msg ? stream.msg : "it is cut short");
+        count_unpacked(bundle, &total, sizeof(block) - stream.avail_out);
+        if (status == Z_STREAM_END && is_gzip(stream.next_in, stream.avail_in))
+            status = inflateReset(&stream);
+    }
+    inflateEnd(&stream);
+}
+
+/* A checksum comes after the tarball's end mark, where reading the entries stops. */
+static void check_to_end(const struct bundle *bundle, const struct text *packed)
+{
+    static char block[READ_SIZE];
+    struct archive *archive = open_archive(bundle, packed, ARCHIVE_FORMAT_RAW);
+    size_t total = 0;
+    la_ssize_t size = archive_read_next_header(archive, &(struct archive_entry *){0}) == ARCHIVE_OK ? 1 : -1;
+    while (size > 0 && (size = archive_read_data(archive, block, sizeof(block))) > 0)
+        count_unpacked(bundle, &total, (size_t)size);
+    if (size < 0)
+        die_of_archive(bundle, archive);
+    archive_read_free(archive);
 }
 
 /* The entry's path without "." and doubled slashes. */
@@ -97,7 +146,13 @@ static void strip_top_folder(struct bundle *bundle)
 
 void read_tarball(struct bundle *bundle)
 {
-    struct archive *archive = open_archive(bundle);
+    AUTO_TEXT struct text packed = {0};
+    int error = read_file(bundle->source, STREAM_LIMIT, &packed);
+    if (error == EFBIG)
+        die("%s is larger than the limit of %d MiB", bundle->source, STREAM_LIMIT >> 20);
+    if (error)
+        die("%s: %s", bundle->source, strerror(error));
+    struct archive *archive = open_archive(bundle, &packed, ARCHIVE_FORMAT_TAR);
     struct archive_entry *entry;
     for (int status; (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
         /* A warning is about a name that the C locale cannot show. */
@@ -109,5 +164,6 @@ void read_tarball(struct bundle *bundle)
     if (archive_filter_bytes(archive, 0) - archive_read_header_position(archive) < TAR_BLOCK)
         die("%s is cut short: it lacks a tarball's end mark", bundle->source);
     archive_read_free(archive);
+    (is_gzip(packed.data, packed.length) ? check_gzip : check_to_end)(bundle, &packed);
     strip_top_folder(bundle);
 }

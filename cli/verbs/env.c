@@ -1,5 +1,6 @@
 /* The lines extend each variable when they run, so that a saved copy serves any user and any later day. */
 #include "cli/common/cli.h"
+#include "cli/fixes/cache_key.h"
 #include "cli/fixes/choices.h"
 #include "cli/process/variables.h"
 
@@ -14,6 +15,11 @@ static void print_sh_word(const char *word)
     putchar('\'');
 }
 
+static char separator(const struct addition *addition)
+{
+    return addition->is_flag ? ' ' : ':';
+}
+
 static void print_sh(const struct addition *addition)
 {
     const char *name = addition->variable;
@@ -24,7 +30,7 @@ static void print_sh(const struct addition *addition)
     if (addition->when_unset)
         printf("\":${%s:-%s}\";\n", name, addition->when_unset);
     else
-        printf("\"${%s:+:$%s}\";\n", name, name);
+        printf("\"${%s:+%c$%s}\";\n", name, separator(addition), name);
 }
 
 /* Even single quotes leave '!' and the line's end their meanings. */
@@ -46,7 +52,7 @@ static void print_csh(const struct addition *addition)
     printf("if (! $?%s) setenv %s '';\n", name, name);
     if (addition->when_unset)
         printf("if ($%%%s == 0) setenv %s %s;\n", name, name, addition->when_unset);
-    printf("if ($%%%s > 0) setenv %s :${%s:q};\n", name, name, name);
+    printf("if ($%%%s > 0) setenv %s '%c'${%s:q};\n", name, name, separator(addition), name);
     if (addition->only_if_set)
         printf("if ($%%%s > 0) ", name);
     printf("setenv %s ", name);
@@ -75,7 +81,7 @@ static void print_modulefile(const struct addition *addition)
         printf("if {[getenv %s {}] eq {}} { append-path %s %s }\n", name, name, addition->when_unset);
     if (addition->only_if_set)
         printf("if {[getenv %s {}] ne {}} { ", name);
-    printf("prepend-path %s ", name);
+    printf("prepend-path %s%s ", addition->is_flag ? "-d { } " : "", name);
     print_tcl_word(addition->item);
     puts(addition->only_if_set ? " }" : "");
 }
@@ -112,6 +118,11 @@ static int env_main(int argc, char **argv)
 
     AUTO_ADDITIONS struct additions additions = {0};
     additions_find(&additions, chosen_entrances(argv + argc));
+    struct addition flag = {.variable = CHIPSTAR_FLAGS, cache_key_flag(false), .is_flag = true},
+                    override = flag;
+    override.variable = CHIPSTAR_FLAGS "_OVERRIDE";
+    override.only_if_set = true;
+    need_memory(list_push(additions.list, flag) && list_push(additions.list, override));
     fputs(format->opening, stdout);
     list_for_each (addition, additions.list)
         format->print(addition);

@@ -20,7 +20,7 @@ static const struct {
     [OUTCOME_NO_FORM] = {"no-form", "the fix has no form for the route"},
     [OUTCOME_UNREAD] = {"unread", "spvmend could not read the code"},
     [OUTCOME_NO_FRONT_END] = {"no-front-end", "the driver's front end cannot be used"},
-    [OUTCOME_CONFLICT] = {"conflict", "something stands against the fix"},
+    [OUTCOME_CONFLICT] = {"conflict", "a setting stands against the fix"},
     [OUTCOME_UNFINISHED] = {"unfinished", "the fix could not be finished"},
     [OUTCOME_REFUSED] = {"refused", "the driver refused the mended code"},
     [OUTCOME_NO_CURE] = {"no-cure", "the code has the shape of a fault with no known cure"},
@@ -39,13 +39,19 @@ enum outcome outcome_from_name(const char *name)
     return outcome;
 }
 
-/* A compiler's log may start with a banner or with warnings. */
-static struct span telling_line(const char *detail)
+struct span telling_line(const char *log)
 {
-    for_each_word (line, detail, "\r\n")
-        if (memmem(line.start, line.length, "rror", 4))
-            return span_trim(line);
-    return span_trim(next_word(&detail, "\r\n"));
+    /* Without their first letters, which may be capitals. */
+    static const char *const SIGNS[] = {"rror", "nvalid", "ndefined", "ail"};
+    struct span last = {"", 0};
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++) {
+        for_each_word (line, log, "\r\n") {
+            last = span_trim(line).length ? span_trim(line) : last;
+            if (memmem(line.start, line.length, SIGNS[i], strlen(SIGNS[i])))
+                return last;
+        }
+    }
+    return last;
 }
 
 void outcome_add_reason(struct text *text, enum outcome outcome, const char *route, const char *detail)
@@ -120,6 +126,14 @@ void account_inherit(struct account *whole, const struct account *part)
     }
 }
 
+enum outcome account_outcome(const struct account *account, const struct step *step)
+{
+    list_for_each (entry, account->entries)
+        if (entry->step == step)
+            return entry->outcome;
+    return OUTCOME_NOT_NEEDED;
+}
+
 void account_add_names(const struct account *account, enum outcome outcome, struct text *quirks,
                        struct text *patches)
 {
@@ -149,7 +163,7 @@ static void add_fix_name(struct text *text, const struct step *step)
                 step->quirk ? step->quirk->id : step->patch->name);
 }
 
-/* Binaries and missing forms are everyday things, which the summary tells of. */
+/* Binaries, missing forms and the user's own settings are everyday things, which the summary tells of. */
 static void warn_of_lack(const struct account *account, const struct account_entry *entry)
 {
     if (entry->outcome <= OUTCOME_UNREAD)

@@ -13,9 +13,9 @@ enum outcome {
     /* From here on, the code may need the fix and has not got it. */
     OUTCOME_BINARY,       /* it came in the driver's own format */
     OUTCOME_NO_FORM,      /* the patch cannot be had by this route */
+    OUTCOME_CONFLICT,     /* the user's own variable or option, or other code, stands against the fix */
     OUTCOME_UNREAD,       /* it could not be read, or went past spvmend; the user has been warned */
     OUTCOME_NO_FRONT_END, /* the route needs a part of the driver that is missing or different */
-    OUTCOME_CONFLICT,     /* the user's own variable or option, or other code, stands against the fix */
     OUTCOME_UNFINISHED,   /* the patch could not finish */
     OUTCOME_REFUSED,      /* the driver would not build the mended code, and built the original */
     OUTCOME_NO_CURE,      /* it has the shape of a fault that nothing is known to cure */
@@ -50,6 +50,7 @@ void account_note_all(struct account *account, const struct plan_list *plans, en
 void account_take_back(struct account *account, enum outcome outcome, const char *detail);
 /* For a linked program, or for one build of a program: makes `whole` stand for `part` too. */
 void account_inherit(struct account *whole, const struct account *part);
+enum outcome account_outcome(const struct account *account, const struct step *step);
 /* Adds the names of the steps with this outcome to lists of words. */
 void account_add_names(const struct account *account, enum outcome outcome, struct text *quirks,
                        struct text *patches);
@@ -65,3 +66,5 @@ const char *outcome_name(enum outcome outcome);
 enum outcome outcome_from_name(const char *name);
 /* Why code with this outcome lacks its fix, as a clause. */
 void outcome_add_reason(struct text *text, enum outcome outcome, const char *route, const char *detail);
+/* The line of a compiler's log that most likely names the cause. `log` may be NULL. */
+struct span telling_line(const char *log);

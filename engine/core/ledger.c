@@ -33,14 +33,6 @@ static void add_line_start(struct text *line, const struct step *step)
     text_printf(line, "%016" PRIx64 " ", step_hash(step));
 }
 
-static enum outcome outcome_of(const struct account *account, const struct step *step)
-{
-    list_for_each (entry, account->entries)
-        if (entry->step == step)
-            return entry->outcome;
-    return OUTCOME_NOT_NEEDED;
-}
-
 void ledger_remember(const struct account *account, const struct plan *plan, struct span binary)
 {
     AUTO_TEXT struct text path = {0}, note = {0};
@@ -48,7 +40,7 @@ void ledger_remember(const struct account *account, const struct plan *plan, str
         return;
     for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         add_line_start(&note, step);
-        text_printf(&note, "%s\n", outcome_name(outcome_of(account, step)));
+        text_printf(&note, "%s\n", outcome_name(account_outcome(account, step)));
     }
     /* Without its note the binary counts as unknown, which is all the harm that an error does. */
     struct write_guard guard;

@@ -6,6 +6,8 @@
 #include "engine/core/tally.h"
 #include "engine/mend/marker.h"
 #include "engine/mend/pipeline.h"
+#include "engine/mend/ptx.h"
+#include "engine/mend/source_route.h"
 
 #include <string.h>
 
@@ -26,8 +28,10 @@ static bool run_out_of_memory(struct program *program)
 
 static bool has_form(const struct step *step, enum route route)
 {
+    if (step->patch && route == ROUTE_PTX)
+        return step->patch->ptx != NULL;
     return !step->patch ||
-           (route == ROUTE_SOURCE ? step->patch->prelude != NULL : patch_takes_spirv(step->patch));
+           (route == ROUTE_SOURCE ? patch_takes_source(step->patch) : patch_takes_spirv(step->patch));
 }
 
 /* A quirk may name one patch for each route. */
@@ -92,37 +96,23 @@ static const struct choice *first_choice_of(const struct program *program, const
     return NULL;
 }
 
-static bool add_preludes(struct program *program, struct span source)
+/* The patch has now seen the code by some route. What it did by another stands. */
+static void note_idle(struct program *program, const struct patch *patch)
 {
-    struct text mended = {0};
     list_for_each (choice, program->choices) {
-        const struct patch *patch = choice->step->patch;
-        if (!patch || !patch->prelude)
-            continue;
-        const struct choice *first = first_choice_of(program, patch);
-        choice->use = first == choice ? source_uses(source, patch->prelude) : first->use;
-        if (first != choice || choice->use == SOURCE_CANNOT_USE)
-            continue;
-        source_keep_own_names(source, patch->prelude, &mended);
-        prelude_add(&mended, patch->name, patch->prelude);
+        enum outcome outcome = choice->step->patch == patch ? account_outcome(&program->account, choice->step)
+                                                            : OUTCOME_NOT_NEEDED;
+        if (outcome == OUTCOME_NO_FORM || outcome == OUTCOME_BINARY)
+            account_note(&program->account, choice->plan, choice->step, OUTCOME_NOT_NEEDED, NULL);
     }
-    if (mended.length)
-        prelude_add_source(&mended, source);
-    if (mended.failed) {
-        text_free(&mended);
-        return false;
-    }
-    program->code = mended.data;
-    program->size = mended.length;
-    return true;
 }
 
 void program_note_job(struct program *program, const struct job *job)
 {
     if (job->changed)
         program_note(program, job->patch, OUTCOME_MENDED, NULL);
-    else if (program->route != ROUTE_SPIRV)
-        program_note(program, job->patch, OUTCOME_NOT_NEEDED, NULL);
+    else
+        note_idle(program, job->patch);
     if (job->suspects[0])
         program_note(program, job->patch, OUTCOME_NO_CURE, job->suspects);
     if (!job->problem[0] || job->suspects[0])
@@ -160,6 +150,28 @@ void *program_patch_module(struct program *program, const struct spv_module *mod
     return code;
 }
 
+void *program_patch_ptx(struct program *program, struct span code, size_t *size)
+{
+    LIST(struct job) jobs = {0};
+    bool has_memory = true;
+    list_for_each (choice, program->choices) {
+        const struct patch *patch = choice->step->patch;
+        if (patch && patch->ptx && first_choice_of(program, patch) == choice)
+            has_memory &= list_push(jobs, (struct job){.patch = patch});
+    }
+    AUTO_TEXT struct text earlier = {0};
+    void *mended = has_memory && jobs.count ? ptx_mend(code, jobs.items, jobs.count, size, &earlier) : NULL;
+    if (!has_memory || earlier.failed)
+        run_out_of_memory(program);
+    list_for_each (job, jobs) {
+        program_note_job(program, job);
+        if (words_contain(earlier.data, job->patch->name))
+            program_note(program, job->patch, OUTCOME_MENDED_EARLIER, NULL);
+    }
+    list_free(jobs);
+    return mended;
+}
+
 static void replace_code(struct program *program, void *code, size_t size)
 {
     if (!code)
@@ -182,8 +194,8 @@ static void mend_spirv(struct program *program, const struct plan_list *plans, s
         return;
     }
 
-    struct spv_module module;
-    const char *problem = spv_module_open(&module, (const uint32_t *)(const void *)code.start, code.length);
+    AUTO_MODULE struct spv_module module;
+    const char *problem = spv_module_load(&module, (const uint32_t *)(const void *)code.start, code.length);
     if (problem) {
         if (spv_has_magic(code.start, code.length))
             warn("a module goes to the driver unmended, because %s", problem);
@@ -204,29 +216,21 @@ static void mend_spirv(struct program *program, const struct plan_list *plans, s
     }
 }
 
-static void mend_source(struct program *program, const struct plan_list *plans, struct span code)
+/* PTX is also a saved binary: only the ledger knows which fixes its source got. */
+static void mend_ptx(struct program *program, const struct plan_list *plans, struct span code,
+                     struct span original)
 {
-    /* Another copy of the layer has been here, and will set the options too. */
-    if (source_has_preludes(code) && !program->is_override)
-        return;
     struct text *kernels = &program->account.kernels;
-    source_add_kernels(code, kernels);
-    void *override = program->code;
-    size_t size = program->size;
-    program->code = NULL;
-    if (kernels->failed ||
-        !program_choose(program, plans,
-                        &(struct code_facts){.route = ROUTE_SOURCE, NULL, text_string(kernels)}) ||
-        !add_preludes(program, code)) {
+    ptx_add_kernels(code, kernels);
+    if (kernels->failed)
         run_out_of_memory(program);
-        list_free(program->choices);
-    }
-    if (program->code) {
-        free(override);
-    } else {
-        program->code = override;
-        program->size = size;
-    }
+    else
+        program_choose(program, plans, &(struct code_facts){.route = ROUTE_PTX, NULL, text_string(kernels)});
+    list_for_each (plan, *plans)
+        ledger_recall(&program->account, *plan, original);
+    size_t size = 0;
+    void *mended = program_patch_ptx(program, code, &size);
+    replace_code(program, mended, size);
 }
 
 static const char *file_name(struct text *name, const char *stem, enum route route)
@@ -290,8 +294,8 @@ void program_mend(struct program *program, const struct plan_list *plans, enum r
     struct span original = {code, size}, given = program_open(program, route, original);
     if (route == ROUTE_SPIRV) {
         mend_spirv(program, plans, given);
-    } else if (route == ROUTE_SOURCE) {
-        mend_source(program, plans, given);
+    } else if (route == ROUTE_PTX) {
+        mend_ptx(program, plans, given, original);
     } else {
         program_choose(program, plans, &(struct code_facts){.route = ROUTE_BINARY, NULL, ""});
         list_for_each (plan, *plans)
@@ -310,24 +314,6 @@ void program_inherit(struct program *linked, const struct program *input)
         if (!list_push(linked->choices, *choice))
             run_out_of_memory(linked);
     }
-}
-
-void warn_refused(const struct text *quirks, const struct text *patches, bool recovered)
-{
-    AUTO_TEXT struct text cause = {0}, cure = {0};
-    if (quirks->length) {
-        text_printf(&cause, "quirk %s", quirks->data);
-        text_printf(&cure, "SPVMEND_DISABLE='%s'", quirks->data);
-    } else {
-        text_printf(&cause, "%s%s", patches->length ? "patch " : "an override", text_string(patches));
-        text_add(&cure, patches->length ? "no --patch" : "no --override");
-    }
-    if (recovered)
-        warn("the driver refused code mended by %s, and took it without; its results may be wrong",
-             text_string(&cause));
-    else
-        warn("the driver refused code mended by %s; to see whether that is the cause, run with %s",
-             text_string(&cause), text_string(&cure));
 }
 
 void program_free(struct program *program)

@@ -3,13 +3,11 @@
 
 #include "engine/core/account.h"
 #include "engine/mend/pipeline.h"
-#include "engine/mend/source.h"
 
 /* A step that covers this code. */
 struct choice {
     const struct plan *plan;
     const struct step *step;
-    enum source_use use; /* of the step's prelude; the source holds it unless this is SOURCE_CANNOT_USE */
 };
 
 struct program {
@@ -26,7 +24,7 @@ struct program {
 /* False if the code can pass with no look at it. */
 bool plans_need_code(const struct plan_list *plans);
 
-/* The whole of it, for code that needs no build options to be read. This cannot fail: whatever goes wrong is
+/* The whole of it, for any code but source. This cannot fail: whatever goes wrong is
  * in the account, and the driver gets the original. */
 void program_mend(struct program *program, const struct plan_list *plans, enum route route, const void *code,
                   size_t size);
@@ -46,12 +44,11 @@ void program_note_job(struct program *program, const struct job *job);
  * program's source, and notes their outcomes. Returns the mended module, to free, or NULL. */
 void *program_patch_module(struct program *program, const struct spv_module *module,
                            bool (*wants)(const struct patch *patch), size_t *size);
+/* The same for PTX, which the driver may have made from the program's source. */
+void *program_patch_ptx(struct program *program, struct span code, size_t *size);
 /* Dumps `original` and `program->code`, and logs that the code was seen. */
 void program_record(const struct program *program, const struct plan_list *plans, struct span original);
 
 /* Makes `linked` stand for `input` too. */
 void program_inherit(struct program *linked, const struct program *input);
-/* Tells the user that the driver would not take what these quirks and patches made of the code. `recovered`
- * says that it then took the code without them. */
-void warn_refused(const struct text *quirks, const struct text *patches, bool recovered);
 void program_free(struct program *program);

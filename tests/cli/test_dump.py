@@ -16,7 +16,7 @@ def test_source_is_dumped_and_an_edit_is_used_only_when_asked_for(tmp_path):
     stem = str(before).removesuffix("before.cl")
     read = lambda ending: (folder / (stem + ending)).read_text()  # noqa: E731
     assert before.read_text() == SINES and read("after.cl").endswith(SINES)
-    assert read("options").startswith("before: -DMINE\nafter:  -DMINE -DSPVMEND_USE_vector_sin")
+    assert read("options").startswith("before: -DMINE\nafter:  -DMINE")
     assert "\n+#line 1\n" in read("diff")
 
     (folder / (stem + "edit.cl")).write_text("kernel void k(global float *w) { w[0] = 5; }")

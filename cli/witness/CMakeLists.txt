@@ -1,0 +1,1 @@
+spvmend_add_program(signal-witness "${SPVMEND_LIB_DIR}" main.c)
