@@ -34,17 +34,3 @@ void ignore_report(void *context, const char *message);
 /* Whether the header has a key that only a prelude can have. A probe is a .cl file too. */
 bool looks_like_prelude(const char *text);
 void prelude_write(struct text *mended, const char *patch_name, const struct prelude *prelude);
-
-/* These three go before prelude_add, for a program that has its own use for one of the prelude's names. */
-void prelude_leave_name(struct text *mended, struct span name);
-/* Only with a compiler in which the program's declaration hides the built-in. */
-void prelude_leave_hidden_name(struct text *mended, struct span name);
-void prelude_allow_redefinition(struct text *mended);
-
-/* A mended source is prelude_add for each prelude, and then prelude_add_source. */
-void prelude_add(struct text *mended, const char *patch_name, const struct prelude *prelude);
-void prelude_add_source(struct text *mended, struct span source);
-bool source_has_preludes(struct span source);
-/* Adds the -D that turns this patch's prelude on. */
-void prelude_add_switch(struct text *options, const char *patch_name);
-void prelude_leave_name_by_option(struct text *options, struct span name);
