@@ -109,6 +109,7 @@ def all_calls(driver, *seed):
 
 
 @pytest.mark.parametrize(("driver", "route"), [each for each in ROUTES if each[1] != "translator"], ids=str)
+@pytest.mark.long
 def test_the_default_quirks_make_every_result_right(driver, route):
     mistakes, patches = find_mistakes(driver, route, all_calls(driver, route), mended=[])
     assert mistakes == []
@@ -116,6 +117,7 @@ def test_the_default_quirks_make_every_result_right(driver, route):
 
 
 @pytest.mark.parametrize(("driver", "route"), [each for each in ROUTES if each[1] != "clang"], ids=str)
+@pytest.mark.long
 def test_all_patches_at_once_are_right_on_every_driver(driver, route):
     calls = all_calls(driver, route, "forced")
     mistakes, patches = find_mistakes(driver, route, calls, mended=forced(*sorted(SOURCE_PATCHES)))
@@ -133,12 +135,14 @@ def test_all_patches_at_once_are_right_on_every_driver(driver, route):
     ],
     ids=["pocl-3.1", "pocl-7.1", "pocl-7.1-float2", "rusticl-22.3"],
 )
+@pytest.mark.long
 def test_the_sweep_finds_the_faults_of_a_bare_driver(driver, calls):
     mistakes, _ = find_mistakes(driver, "source", calls)
     assert len(mistakes) == len(calls)
 
 
 @pytest.mark.parametrize(("driver", "route"), [(POCL_3, "source"), (POCL_7, "source"), (POCL_7, "clang")], ids=str)
+@pytest.mark.long
 def test_constants_are_right_on_pocl_at_the_sizes_that_its_fixes_leave_too(driver, route):
     calls = []
     for type, size in itertools.product(["float", "double"], SIZES):
@@ -161,6 +165,7 @@ def test_conversions_that_pocl_gets_right_are_left_alone():
 @pytest.mark.parametrize(
     ("driver", "route"), [(RUSTICL, "source"), (INTEL_CPU, "source"), (INTEL_CPU, "clang"), (POCL_3, "source")], ids=str
 )
+@pytest.mark.sample("intel-cpu-source")
 def test_the_fix_for_wide_conversions_alone(driver, route):
     """NVIDIA's quirk uses it. Rusticl has the fault at every width, so it shows what the fix leaves."""
     pairs = [("float", "long"), ("float", "ulong"), *(("double", type) for type in INTEGERS if driver != RUSTICL)]

@@ -24,6 +24,7 @@ def run_as(name, module, tmp_path):
 
 
 @pytest.mark.parametrize("producer", PRODUCERS)
+@pytest.mark.sample
 def test_on_by_default_only_in_julia(producer, tmp_path):
     module = compile_cl(SIGN, producer=producer, optimize="-O2")
     assert run_kernel(INTEL_CPU, module, THREE).values[0] == 1
@@ -36,6 +37,7 @@ def test_on_by_default_only_in_julia(producer, tmp_path):
 
 
 @pytest.mark.parametrize("producer", PRODUCERS)
+@pytest.mark.sample
 def test_every_width_in_calls_and_loops(producer):
     source = """
         #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -57,6 +59,7 @@ def test_every_width_in_calls_and_loops(producer):
 
 
 @pytest.mark.parametrize("producer", PRODUCERS)
+@pytest.mark.sample
 def test_unoptimised_code_is_left_alone_even_when_forced(producer):
     source = """
         double one(void) { long truth = get_work_dim() >= 1; return (long)(truth >= 1); }
@@ -107,6 +110,7 @@ def test_each_producer_has_its_own_width(generator, changes):
 
 
 @pytest.mark.parametrize("driver", harness.VULKAN_DRIVERS, ids=str)
+@pytest.mark.sample
 def test_vectors_in_a_shader(driver):
     shader = harness.compile_glsl("""#version 450
         layout(binding = 0) buffer Data { vec4 w; };

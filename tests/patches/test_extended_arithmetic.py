@@ -138,6 +138,7 @@ def cases(seed, sizes):
     [(POCL_7, {"mul-extended", "add-carry"}), (INTEL_CPU, {"mul-extended"})],
     ids=["pocl", "intel"],
 )
+@pytest.mark.sample
 def test_a_kernel_is_refused_when_bare_and_right_when_mended(driver, patches):
     program = Program(True, cases(driver.name, SIZES))
     rewrite(program.module(), "mul-extended", "add-carry")
@@ -148,6 +149,7 @@ def test_a_kernel_is_refused_when_bare_and_right_when_mended(driver, patches):
 
 
 @pytest.mark.parametrize("driver", VULKAN_DRIVERS, ids=str)
+@pytest.mark.sample("lavapipe-26.2")
 def test_a_shader_stays_right(driver):
     program = Program(False, cases(driver.name, SIZES[:4]))
     outcome = program.run(driver, mended=forced("mul-extended", "add-carry"), env=VALIDATION)

@@ -26,6 +26,7 @@ def shows_in_each_size(faults, name, types):
 
 
 @pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.sample
 def test_unpack_half(source):
     bare, mended = sweep(LAVAPIPE_22, unpack_terms(), source)
     assert bare and all("unpackHalf2x16" in fault.glsl for fault in bare)
@@ -62,6 +63,7 @@ def test_smod_is_left_alone_by_default():
     "driver, source", [(LAVAPIPE_22, "specialization-op"), *((LAVAPIPE_26, each) for each in SOURCES[1:])], ids=str
 )
 @pytest.mark.parametrize("reference, edit", [(np.mod, bytes), (np.fmod, with_srem)], ids=["SMod", "SRem"])
+@pytest.mark.sample
 def test_forced_remainders_are_right(driver, source, reference, edit):
     shader = Shader(for_sizes(remainder_terms, SIGNED, reference), source)
     mended = rewrite(edit(shader.compile()), "signed-mod")
@@ -71,6 +73,7 @@ def test_forced_remainders_are_right(driver, source, reference, edit):
 
 @pytest.mark.parametrize("driver", VULKAN_DRIVERS, ids=str)
 @pytest.mark.parametrize("source", ["varying", "constant", "specialization"])
+@pytest.mark.sample("varying-lavapipe-26.2")
 def test_forced_patches_keep_right_results_right(driver, source):
     terms = [*unpack_terms(), *ldexp_terms("f2", 2), *ldexp_terms("f4", 1), *ldexp_terms("f8", 1)]
     terms += [term for dtype in SIGNED for term in sign_terms(dtype, 1)[:2]]

@@ -76,6 +76,7 @@ def wrong_forms(code, forms=FORMS, **options):
     return {name for name, row in zip(forms, rows, strict=True) if list(row) != MIRRORED}
 
 
+@pytest.mark.long
 def test_every_form_in_source():
     source = mirror_kernel(FORMS)
     assert wrong_forms(source) >= ALWAYS_WRONG | {"pointer argument"}
@@ -85,6 +86,7 @@ def test_every_form_in_source():
 
 
 @pytest.mark.parametrize(("producer", "optimize"), [("clang", "-O0"), ("translator", "-O2")])
+@pytest.mark.long
 def test_every_form_in_spirv(producer, optimize):
     # PoCL cannot build the vloads that clang's back end writes.
     forms = {name: form for name, form in FORMS.items() if producer != "clang" or "vload" not in name}
@@ -95,6 +97,7 @@ def test_every_form_in_spirv(producer, optimize):
     assert wrong_forms(module, forms, mended=PATCH_ALONE) == set()
 
 
+@pytest.mark.long
 def test_a_source_with_a_byte_order_mark_and_crlf():
     source = b"\xef\xbb\xbf" + (ROOT / "probes/local-reload.vload.cl").read_bytes().replace(b"\n", b"\r\n")
     assert list(run_kernel(POCL_7, source, ROW, items=8).values) != MIRRORED
@@ -133,6 +136,7 @@ print(w.tolist())
 
 
 @pytest.mark.parametrize("flags", [[], PATCH_ALONE], ids=["variable", "patch"])
+@pytest.mark.sample
 def test_linked_units_with_a_local_argument_get_past_a_warm_cache(flags):
     command = [sys.executable, "-c", LINKED_PROGRAM]
     right = str(ROW[::-1].tolist())
@@ -146,6 +150,7 @@ def test_the_keyword_may_come_from_a_build_option():
     assert list(outcome.values) == MIRRORED
 
 
+@pytest.mark.long
 def test_a_generic_pointer_in_spirv():
     module = compile_cl(
         (ROOT / "probes/generic-reload.cl").read_text(), producer="translator", std="CL2.0", optimize="-O2"
@@ -156,6 +161,7 @@ def test_a_generic_pointer_in_spirv():
 
 
 @pytest.mark.parametrize("producer", [None, "clang", "translator"])
+@pytest.mark.long
 def test_a_load_from_global_memory(producer):
     source = (ROOT / "probes/global-reload.cl").read_text()
     code = compile_cl(source, producer=producer) if producer else source
@@ -163,6 +169,7 @@ def test_a_load_from_global_memory(producer):
     assert list(run_kernel(POCL_7, code, ROW, items=8, mended=[]).values) == MIRRORED
 
 
+@pytest.mark.long
 def test_a_kernel_with_no_barrier_but_those_that_pocl_puts_around_a_loop():
     module = compile_cl("""kernel void k(global int *w) {
         int id = get_local_id(0), own = w[id], sum = id;
@@ -186,6 +193,7 @@ def test_a_kernel_with_no_barrier_but_those_that_pocl_puts_around_a_loop():
     ],
     ids=["unset", "ours", "other"],
 )
+@pytest.mark.sample("other-source")
 def test_the_patch_steps_in_only_where_the_variable_is_taken(as_spirv, env, fix):
     source = (ROOT / "probes/local-reload.cl").read_text()
     outcome = run_kernel(POCL_7, compile_cl(source) if as_spirv else source, ROW, items=8, mended=[], env=env)
@@ -194,6 +202,7 @@ def test_the_patch_steps_in_only_where_the_variable_is_taken(as_spirv, env, fix)
     assert f"pocl-local-reload (reproduced) mended 1 program with {fix}:" in outcome.stderr
 
 
+@pytest.mark.long
 def test_the_variable_gets_past_a_warm_cache_and_never_overrides_the_user():
     source = (ROOT / "probes/generic-reload.cl").read_text()
 
@@ -276,6 +285,7 @@ BUILTINS_INPUT = np.concatenate([np.arange(1, 65) * 1.2345, np.zeros(256)]).asty
     + [(POCL_7, "CL3.0"), (INTEL_CPU, "CL2.0"), (INTEL_CPU, "CL3.0")],
     ids=str,
 )
+@pytest.mark.sample("intel-cpu-CL3.0")
 def test_builtins_give_what_they_gave(driver, standard):
     # PoCL's library lacks a compare-and-exchange whose expected value is in local memory.
     options = f"-cl-std={standard}" + " -DHAS_LOCAL_EXPECTED" * (driver == INTEL_CPU and standard != "CL1.2")
@@ -291,6 +301,7 @@ def test_builtins_give_what_they_gave(driver, standard):
     [(POCL_7, "CL1.1"), (INTEL_CPU, "CL1.1"), (INTEL_CPU, "CL2.0"), (harness.RUSTICL, "CL1.1")],
     ids=str,
 )
+@pytest.mark.sample("intel-cpu-CL1.1", "rusticl-22.3-CL1.1")
 def test_no_warnings_and_no_clash_with_the_programs_macros(driver, standard):
     source = """
         #define local __local
@@ -333,6 +344,7 @@ def test_vloads_in_spirv_give_what_they_gave():
 
 
 @pytest.mark.parametrize("driver", harness.VULKAN_DRIVERS, ids=str)
+@pytest.mark.sample
 def test_shared_memory_in_a_shader(driver):
     shader = harness.compile_glsl("""#version 450
         layout(local_size_x = 8) in;

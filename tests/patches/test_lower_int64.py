@@ -62,6 +62,7 @@ def random_words(count):
 
 @on_each_driver
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.sample
 def test_random_programs(driver, seed):
     source, buffer = program(seed, statements=24)
     module = compile_glsl(source)
@@ -168,6 +169,7 @@ AGGREGATES = shader(
 @on_each_driver
 @pytest.mark.parametrize("target", ["vulkan1.0", "vulkan1.2"])
 @pytest.mark.parametrize("prepare", [bytes, optimised])
+@pytest.mark.sample
 def test_vectors_structs_and_arrays_keep_their_layout(driver, target, prepare):
     source = "\n".join(line for line in AGGREGATES.splitlines() if "subgroup" not in line)
     assert_same_as_unlowered(driver, prepare(compile_glsl(source, target=target)), random_words(16 + 8 * 16), target)
@@ -191,6 +193,7 @@ def test_subgroup_instructions(driver):
 
 @on_each_driver
 @pytest.mark.parametrize("size", [7, 32, 45])
+@pytest.mark.sample
 def test_expressions_on_specialisation_constants(driver, size):
     """Both modules get the constant's value after they are made, as a pipeline would give it."""
     declarations = """layout(binding = 0) buffer Data { U w[]; };

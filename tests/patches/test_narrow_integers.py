@@ -21,6 +21,7 @@ def shader_with(statement):
     [(LAVAPIPE_22, ("i2", 1)), *((LAVAPIPE_26, s) for s in [("i1", 1, "i8"), ("u1", 2), ("i2", 3), ("u2", 4, "u4")])],
     ids=str,
 )
+@pytest.mark.sample("lavapipe-26.2-('i2', 3)")
 def test_right_results_stay_right(driver, shape):
     shader = Shader(narrow_values(*narrow_operands(*shape)), "uniform")
     module = shader.compile()

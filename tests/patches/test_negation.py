@@ -77,6 +77,7 @@ def wrong_forms(code, **options):
         ("half", "8", "translator", "-O2", ""),
     ],
 )
+@pytest.mark.sample("float--clang--O0-", "double-3-clang--O0-", "half-8-translator--O2-")
 def test_every_form_is_right_by_default_in_spirv(scalar, size, producer, optimize, options, record_property):
     module = compile_cl(forms_kernel(scalar, size), producer=producer, optimize=optimize)
     rewrite_keeping_validity(module, PATCH)
@@ -105,6 +106,7 @@ def test_every_form_is_right_by_default_in_source(record_property):
 
 
 @pytest.mark.parametrize("driver", [INTEL_CPU, harness.POCL_7], ids=str)
+@pytest.mark.sample
 def test_a_negation_flips_the_sign_and_no_other_bit(driver):
     source = f"kernel void k(global float *w) {{ int id = get_local_id(0); float x = -w[id]; {BARRIER} w[id] = x; }}"
     bits = np.uint32([0, 1 << 31, 1, 0x007FFFFF, 0x7F800000, 0x7F800001, 0xFFC12345, 0x3F800000])

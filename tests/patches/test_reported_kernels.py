@@ -52,6 +52,7 @@ def test_nvidia_gets_a_language_only_if_the_program_chose_none(version, options,
 
 
 @pytest.mark.parametrize(("options", "version"), [("", 120), ("-cl-std=CL3.0", 300), ("-cl-std=CL1.1", 110)])
+@pytest.mark.sample
 def test_the_programs_language_stands_on_pocl(options, version):
     flags = ["--enable", "pocl-array-parameter"]
     assert run_kernel(POCL_7, VERSION, np.zeros(1, "i4"), mended=flags, options=options).values[0] == version
@@ -69,6 +70,7 @@ kernel void k(global int *w) { w[0] = first(w, w); }"""
 
 
 @on_each_driver
+@pytest.mark.sample("intel-cpu")
 def test_constant_arguments_become_global(driver):
     outcome = run_kernel(driver, CONSTANT, np.array([3, 4], "i4"), mended=["--patch", "constant-as-global"])
     assert outcome.values[0] == 7
@@ -121,6 +123,7 @@ def native_source(sizes=SIZES):
     [(driver, "source") for driver in OPENCL_DRIVERS] + [(POCL_7, "spirv"), (INTEL_CPU, "spirv")],
     ids=str,
 )
+@pytest.mark.sample
 def test_native_functions_become_precise(driver, route):
     sizes = SIZES[:1] if driver == RUSTICL else SIZES  # it takes minutes over all of them
     code = native_source(sizes) if route == "source" else compile_cl(native_source(), producer="translator")

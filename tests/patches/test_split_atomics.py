@@ -129,6 +129,7 @@ def run_split(driver, module, buffer):
     [(INTEL_CPU, 32), (INTEL_CPU, 64), (POCL_7, 64), (harness.LAVAPIPE_22, 32), (harness.LAVAPIPE_26, 32)],
     ids=str,
 )
+@pytest.mark.sample
 def test_every_atomic_keeps_its_effect_and_its_result(driver, bits):
     """Each row is the shared word, and then what each lane got back."""
     rows = [(ITEMS + 1) * row for row in range(len(OPERATIONS))]
@@ -225,6 +226,7 @@ FLOWS = {
 
 @pytest.mark.parametrize("driver", [INTEL_CPU, *harness.VULKAN_DRIVERS], ids=str)
 @pytest.mark.parametrize("flow", FLOWS)
+@pytest.mark.sample
 def test_control_flow(flow, driver):
     module = rewrite(build(COUNT.format(flow=FLOWS[flow]), driver), PATCH)
     values = run_kernel(driver, module, np.zeros(ITEMS + 1, np.uint32), items=ITEMS).values
@@ -232,6 +234,7 @@ def test_control_flow(flow, driver):
 
 
 @pytest.mark.parametrize(("producer", "optimize"), [("clang", "-O0"), ("translator", "-O1"), ("translator", "-O2")])
+@pytest.mark.sample
 def test_called_functions_floats_and_local_memory_in_a_kernel(producer, optimize):
     source = """
         __attribute__((noinline)) void add_float(volatile global int *total, float x) {

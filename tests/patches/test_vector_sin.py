@@ -42,6 +42,7 @@ def are_right(sweep, call, values):
 @pytest.mark.parametrize(
     ("driver", "route"), [(POCL_3, "source"), (POCL_7, "source"), (POCL_7, "clang"), (POCL_7, "translator")], ids=str
 )
+@pytest.mark.sample("pocl-3.1-source")
 def test_pocl_is_wrong_when_bare_and_right_when_mended(driver, route):
     sweep = make_sweep((driver.name, route))
     code = sweep.code(route)
@@ -56,6 +57,7 @@ def test_pocl_is_wrong_when_bare_and_right_when_mended(driver, route):
 
 
 @pytest.mark.parametrize(("driver", "route"), [(INTEL_CPU, "source"), (INTEL_CPU, "clang")], ids=str)
+@pytest.mark.long
 def test_a_sound_driver_stays_right(driver, route):
     sweep = make_sweep(route, sizes=SIZES)
     outcome, results = sweep.run(driver, sweep.code(route), mended=forced("vector-sin"))
@@ -64,6 +66,7 @@ def test_a_sound_driver_stays_right(driver, route):
         assert are_right(sweep, call, values).all(), call
 
 
+@pytest.mark.long
 def test_rusticl_stays_right():
     sweep = make_sweep("rusticl", ["sincos_cos"], [2])
     outcome, (values,) = sweep.run(RUSTICL, sweep.source, mended=forced("vector-sin"))

@@ -10,11 +10,13 @@ FORCED = ["--patch", PATCH]
 
 
 @pytest.mark.parametrize("name", TYPES)
+@pytest.mark.sample
 def test_each_type(name):
     assert not faults(INTEL_CPU, name, 5, with_nan="f" in TYPES[name], mended=FORCED)
 
 
 @pytest.mark.parametrize("items", [1, 35, 64])
+@pytest.mark.sample("35")
 def test_group_sizes(items):
     assert not faults(INTEL_CPU, "float", items, "-cl-std=CL3.0 -Werror", mended=FORCED)
 
@@ -34,6 +36,7 @@ def test_nan_comes_back_when_there_is_no_number():
 
 
 @pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
+@pytest.mark.sample("intel-cpu")
 def test_an_older_program_keeps_its_own_function(driver):
     source = """float work_group_reduce_max(float x, float y) { return x + y; }
         kernel void k(global float *w) { w[0] = work_group_reduce_max(w[0], 2); }"""
