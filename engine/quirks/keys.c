@@ -35,9 +35,10 @@ static bool is_route(struct span word)
     return span_is(word, "source") || span_is(word, "spirv") || span_is(word, "ptx");
 }
 
+/* A word with no '-' belongs to the option before it, as in "-I /path". */
 static bool is_option(struct span word)
 {
-    return word.start[0] == '-';
+    return word.start[0] != '#' && word.start[0] != ';';
 }
 
 static bool is_bool(struct span word)
@@ -116,12 +117,8 @@ static const struct {
     [KEY_KERNEL] = {.name = "kernel", ROLE_CODE, .separators = WORDS, .has_patterns = true},
     [KEY_ROUTE] = {.name = "route", ROLE_CONDITION, is_route, "source, spirv or ptx"},
     [KEY_PATCH] = {.name = "patch", ROLE_FIX, is_plain_name, "a patch's name"},
-    [KEY_OPTION] = {.name = "option",
-                    ROLE_FIX,
-                    is_option,
-                    "an option that starts with '-'; write -DNAME as one word",
-                    " \t"},
-    [KEY_LINK_OPTION] = {.name = "link-option", ROLE_FIX, is_option, "an option that starts with '-'", " \t"},
+    [KEY_OPTION] = {.name = "option", ROLE_FIX, is_option, "an option", " \t"},
+    [KEY_LINK_OPTION] = {.name = "link-option", ROLE_FIX, is_option, "an option", " \t"},
     [KEY_VARIABLE] =
         {.name = "variable", ROLE_FIX, is_assignment, "NAME=VALUE, with one of the allowed names: ", " \t"},
     [KEY_VULKAN_EXTENSION] = {.name = "vulkan-extension",
@@ -189,6 +186,10 @@ bool key_check(enum key key, const char *value, struct text *problem)
     }
     if (key == KEY_DRIVER_VERSION && !version_range_is_valid(value)) {
         text_printf(problem, "%s: '%s' is not a range such as '>=7.0 <7.2'", name, value);
+        return false;
+    }
+    if (KEYS[key].check_word == is_option && value[0] != '-') {
+        text_printf(problem, "%s: '%s' is not an option, which starts with '-'", name, value);
         return false;
     }
     for_each_word (word, KEYS[key].check_word ? value : "",

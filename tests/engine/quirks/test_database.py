@@ -33,6 +33,8 @@ def test_every_shipped_quirk_has_its_proof_and_is_safe():
         ("driver = pocl # mine", "a comment needs a line of its own"),
         ("driver-version = newer than 7", "not a range"),
         ("device-id = 0x20-0x10", "0x20-0x10"),
+        ("option = DNAME", "starts with '-'"),
+        ("option = -D NAME # mine", "a comment needs a line of its own"),
         ("api =", "has no value"),
         ("patch = signed-mod", "given twice"),
         ("probe = nope", "unknown probe 'nope'"),
