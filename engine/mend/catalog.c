@@ -76,8 +76,7 @@ static struct folders without_strays(const struct folders *folders, struct span 
         if (!find_patch_file(&last, name, ".cl", &path))
             continue;
         bool is_in_patches = path.failed || strchr(path.data + strlen(*last.items) + 1, '/');
-        if (is_in_patches ||
-            !read_data_file(path.data, &content, &(struct reporter){.print = ignore_report}) ||
+        if (is_in_patches || !read_data_file(path.data, &content, &(struct reporter){0}) ||
             looks_like_prelude(content.data))
             break;
     }

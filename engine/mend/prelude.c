@@ -217,16 +217,9 @@ const struct prelude *prelude_parse(struct arena *arena, const char *path, const
     return reporter->errors == errors_before ? kept : NULL;
 }
 
-void ignore_report(void *context, const char *message)
-{
-    (void)context;
-    (void)message;
-}
-
 bool looks_like_prelude(const char *text)
 {
-    struct header header = {
-        .path = "", .comment = "//", .rest = text, .reporter = &(struct reporter){.print = ignore_report}};
+    struct header header = {.path = "", .comment = "//", .rest = text, .reporter = &(struct reporter){0}};
     while (header_next(&header))
         if (span_is(header.key, "uses") || span_is(header.key, "respell") || span_is(header.key, "define") ||
             span_is(header.key, "overloads"))

@@ -29,8 +29,6 @@ bool prelude_redefines(const struct prelude *prelude, struct span identifier);
 /* Whether `test` holds for one of the names in `uses`. One that stands for many ends with '*'. */
 bool prelude_has_name(const struct prelude *prelude, bool (*test)(void *context, const char *name),
                       void *context);
-/* A reporter's `print`, for a first look at a file. */
-void ignore_report(void *context, const char *message);
 /* Whether the header has a key that only a prelude can have. A probe is a .cl file too. */
 bool looks_like_prelude(const char *text);
 void prelude_write(struct text *mended, const char *patch_name, const struct prelude *prelude);
