@@ -1,356 +1,257 @@
-/* Divergence spreads along "if this diverges, so does that" edges from the values that differ between lanes.
- *
- * Each id is a node. For a value it says that lanes may disagree; for a variable, that its contents may; for
- * a label or a function, that only some lanes may enter. Each block has one more node for its terminator. A
- * value in a divergent block counts as divergent, which covers loops that lanes leave at different times. */
 #include "engine/spirv/uniformity.h"
 
-#include "engine/spirv/flow.h"
-#include "engine/spirv/preamble.h"
+#include "engine/spirv/divergence.h"
 #include "engine/spirv/types.h"
 
-#include <string.h>
-
-/* Slot 0 stands for every id that we know nothing about, so it is where divergence starts. */
+/* Why a value varies. */
 enum {
-    ALWAYS = 0
+    DERIVED = 1,
+    CHOSEN,
 };
 
-struct spv_uniformity {
-    struct spv_builder *b;
-    struct spv_flow flow;
-    uint32_t slots;
-    LIST(struct spv_edge) edges;
-    bool *diverges;
-    bool *is_trusted; /* functions whose callers are all in sight */
+struct spread {
+    struct spv_uniformity *u;
+    struct spv_graph graph;
+    uint8_t *marks;
+    uint8_t level; /* of new marks */
     uint32_t *pending, pending_count;
     uint32_t *skip; /* for a divergent block, a block further up the tree of post-dominators */
 };
 
-static uint32_t node_of(const struct spv_uniformity *u, spv_id id)
+static void mark(struct spread *s, uint32_t node)
 {
-    return spv_exists(spv_def(u->b, id)) ? spv_slot(u->b, id) : ALWAYS;
-}
-
-static uint32_t terminator_node(const struct spv_uniformity *u, uint32_t block)
-{
-    return u->slots + block;
-}
-
-/* The node for what a function returns goes by its entry block. */
-static uint32_t return_node(const struct spv_uniformity *u, struct spv_inst function)
-{
-    bool is_function = spv_opcode(function) == SpvOpFunction;
-    spv_id entry = is_function ? spv_result(spv_entry_label(u->b, function)) : 0;
-    uint32_t block = u->flow.block_of_slot[spv_slot(u->b, entry)];
-    return block ? u->slots + u->flow.successors.node_count + block : ALWAYS;
-}
-
-static void spreads(struct spv_uniformity *u, uint32_t from, uint32_t to)
-{
-    if (to != ALWAYS && !list_push(u->edges, (struct spv_edge){from, to}))
-        spv_fail_memory(u->b);
-}
-
-static bool is_uniform_builtin(uint32_t builtin)
-{
-    switch (builtin) {
-    case SpvBuiltInNumWorkgroups:
-    case SpvBuiltInWorkgroupSize:
-    case SpvBuiltInWorkgroupId:
-    case SpvBuiltInWorkDim:
-    case SpvBuiltInGlobalSize:
-    case SpvBuiltInEnqueuedWorkgroupSize:
-    case SpvBuiltInGlobalOffset:
-    case SpvBuiltInSubgroupSize:
-    case SpvBuiltInSubgroupMaxSize:
-    case SpvBuiltInNumSubgroups:
-    case SpvBuiltInNumEnqueuedSubgroups:
-    case SpvBuiltInSubgroupId:
-        return true;
-    default:
-        return false;
-    }
-}
-
-/* Compilers wrap a kernel's body in an exported function, which no other module has reason to call. */
-static void trust_kernel(struct spv_uniformity *u, struct spv_inst entry_point)
-{
-    struct spv_builder *b = u->b;
-    static const char CLANG_BODY[] = "__clang_ocl_kern_imp_";
-    struct spv_inst kernel = spv_def(b, spv_arg(entry_point, 1));
-    if (spv_opcode(kernel) != SpvOpFunction || u->is_trusted[node_of(u, spv_result(kernel))])
-        return;
-    u->is_trusted[node_of(u, spv_result(kernel))] = true;
-
-    spv_for_each_in (inst, kernel, spv_end(b->module)) {
-        if (spv_opcode(inst) == SpvOpFunctionEnd)
-            break;
-        if (spv_opcode(inst) != SpvOpFunctionCall)
-            continue;
-        const char *name =
-            spv_string_arg(spv_decoration(b, spv_arg(inst, 0), SpvDecorationLinkageAttributes), 2);
-        if (has_prefix(name, CLANG_BODY) || strcmp(name, spv_string_arg(entry_point, 2)) == 0)
-            u->is_trusted[node_of(u, spv_arg(inst, 0))] = true;
-    }
-}
-
-static void link_global(struct spv_uniformity *u, struct spv_inst inst)
-{
-    if (spv_opcode(inst) == SpvOpEntryPoint) {
-        trust_kernel(u, inst);
-    } else if (spv_opcode(inst) == SpvOpConstantFunctionPointerINTEL) {
-        spreads(u, ALWAYS, node_of(u, spv_arg(inst, 0)));
-    } else if (spv_opcode(inst) == SpvOpVariable) {
-        struct spv_inst builtin = spv_decoration(u->b, spv_result(inst), SpvDecorationBuiltIn);
-        if (spv_exists(builtin) ? !is_uniform_builtin(spv_arg(builtin, 2))
-                                : spv_arg(inst, 0) == SpvStorageClassInput)
-            spreads(u, ALWAYS, node_of(u, spv_result(inst)));
-    }
-}
-
-static bool is_local_variable(struct spv_builder *b, spv_id id)
-{
-    struct spv_inst def = spv_def(b, id);
-    return spv_opcode(def) == SpvOpVariable && spv_arg(def, 0) == SpvStorageClassFunction;
-}
-
-/* One address gives all lanes one value, in memory that they share and do not race for. */
-static bool load_follows_address(struct spv_builder *b, struct spv_inst load)
-{
-    switch (spv_storage_class(b, spv_arg(load, 0))) {
-    case SpvStorageClassInput:
-    case SpvStorageClassUniformConstant:
-        return true;
-    case SpvStorageClassCrossWorkgroup:
-    case SpvStorageClassWorkgroup:
-        return !(spv_arg(load, 1) & SpvMemoryAccessVolatileMask);
-    default:
-        return is_local_variable(b, spv_arg(load, 0));
-    }
-}
-
-static bool gives_all_lanes_one_value(struct spv_inst inst)
-{
-    switch (spv_opcode(inst)) {
-    case SpvOpGroupAll:
-    case SpvOpGroupAny:
-    case SpvOpGroupBroadcast:
-    case SpvOpGroupNonUniformAll:
-    case SpvOpGroupNonUniformAny:
-    case SpvOpGroupNonUniformAllEqual:
-    case SpvOpGroupNonUniformBallot:
-    case SpvOpGroupNonUniformBroadcast:
-    case SpvOpGroupNonUniformBroadcastFirst:
-        return true;
-    default:
-        return spv_opcode(inst) >= SpvOpGroupIAdd && spv_opcode(inst) <= SpvOpGroupSMax &&
-               spv_arg(inst, 1) == SpvGroupOperationReduce;
-    }
-}
-
-static bool follows_operands(struct spv_builder *b, struct spv_inst inst)
-{
-    switch (spv_opcode(inst)) {
-    case SpvOpAccessChain:
-    case SpvOpInBoundsAccessChain:
-    case SpvOpPtrAccessChain:
-    case SpvOpInBoundsPtrAccessChain:
-    case SpvOpUndef:
-        return true;
-    case SpvOpExtInst:
-        for (uint32_t i = 2; i < spv_arg_count(inst); i++)
-            if (spv_pointee_type(b, spv_arg(inst, i)))
-                return false;
-        return spv_set_of(b, inst) == SPV_SET_OPENCL;
-    default:
-        return spv_is(inst, SPV_OP_PURE);
-    }
-}
-
-/* Links the id operands to `result`. A variable whose address gets anywhere may be written from anywhere. */
-static void link_operands(struct spv_uniformity *u, struct spv_inst inst, uint32_t result)
-{
-    const struct spv_op_info *op = spv_op_by_code(SPV_SET_CORE, spv_opcode(inst));
-    bool is_extended = spv_opcode(inst) == SpvOpExtInst;
-    for (uint32_t i = is_extended ? 2 : 0; i < spv_arg_count(inst); i++) {
-        if (op && !is_extended && spv_opcode(inst) != SpvOpPhi && spv_operand_kind(op, i) != 'i')
-            continue;
-        spreads(u, node_of(u, spv_arg(inst, i)), result);
-        if (is_local_variable(u->b, spv_arg(inst, i)))
-            spreads(u, ALWAYS, node_of(u, spv_arg(inst, i)));
-    }
-}
-
-static void link_call(struct spv_uniformity *u, struct spv_inst call, uint32_t here)
-{
-    struct spv_inst callee = spv_def(u->b, spv_arg(call, 0));
-    spreads(u, return_node(u, callee), node_of(u, spv_result(call)));
-    link_operands(u, call, ALWAYS);
-    if (spv_opcode(callee) != SpvOpFunction)
-        return;
-
-    spreads(u, here, node_of(u, spv_result(callee)));
-    uint32_t index = 1;
-    spv_for_each_in (inst, spv_next(callee), spv_end(u->b->module)) {
-        if (spv_opcode(inst) == SpvOpFunctionParameter)
-            spreads(u, node_of(u, spv_arg(call, index++)), node_of(u, spv_result(inst)));
-        if (index >= spv_arg_count(call) || spv_opcode(inst) == SpvOpLabel ||
-            spv_opcode(inst) == SpvOpFunctionEnd)
-            break;
-    }
-}
-
-static void link_instruction(struct spv_uniformity *u, struct spv_inst inst, uint32_t here)
-{
-    struct spv_builder *b = u->b;
-    uint32_t result = node_of(u, spv_result(inst));
-    spreads(u, here, result);
-
-    switch (spv_opcode(inst)) {
-    case SpvOpVariable:
-    case SpvOpLifetimeStart:
-    case SpvOpLifetimeStop:
-        break;
-    case SpvOpLoad:
-        spreads(u, load_follows_address(b, inst) ? node_of(u, spv_arg(inst, 0)) : ALWAYS, result);
-        break;
-    case SpvOpStore:
-        if (is_local_variable(b, spv_arg(inst, 0))) {
-            spreads(u, here, node_of(u, spv_arg(inst, 0)));
-            spreads(u, node_of(u, spv_arg(inst, 1)), node_of(u, spv_arg(inst, 0)));
-        }
-        if (is_local_variable(b, spv_arg(inst, 1)))
-            spreads(u, ALWAYS, node_of(u, spv_arg(inst, 1)));
-        break;
-    case SpvOpPhi:
-        link_operands(u, inst, result);
-        for (uint32_t i = 1; i < spv_arg_count(inst); i += 2)
-            spreads(u, terminator_node(u, u->flow.block_of_slot[spv_slot(b, spv_arg(inst, i))]), result);
-        break;
-    case SpvOpFunctionCall:
-        link_call(u, inst, here);
-        break;
-    default:
-        if (spv_opcode(inst) == SpvOpExtInst && spv_set_of(b, inst) != SPV_SET_OPENCL &&
-            spv_opcode(spv_def(b, spv_result_type(inst))) == SpvOpTypeVoid)
-            break; /* debug information */
-        link_operands(u, inst, gives_all_lanes_one_value(inst) ? ALWAYS : result);
-        if (!gives_all_lanes_one_value(inst) && !follows_operands(b, inst))
-            spreads(u, ALWAYS, result);
-    }
-}
-
-static void link_terminator(struct spv_uniformity *u, uint32_t block, struct spv_inst function)
-{
-    struct spv_inst inst = u->flow.blocks[block].terminator;
-    uint32_t node = terminator_node(u, block), opcode = spv_opcode(inst);
-    spreads(u, node_of(u, spv_result(u->flow.blocks[block].label)), node);
-    if (opcode == SpvOpBranchConditional || opcode == SpvOpSwitch || opcode == SpvOpReturnValue)
-        spreads(u, node_of(u, spv_arg(inst, 0)), node);
-    if (opcode == SpvOpReturnValue)
-        spreads(u, node, return_node(u, function));
-    if (!spv_is(inst, SPV_OP_KNOWN))
-        spreads(u, ALWAYS, node_of(u, spv_result(function)));
-}
-
-static void link_functions(struct spv_uniformity *u)
-{
-    struct spv_builder *b = u->b;
-    struct spv_inst function = SPV_NO_INST;
-    uint32_t block = 0, here = ALWAYS;
-    spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module)) {
-        if (spv_opcode(inst) == SpvOpFunction) {
-            function = inst;
-            here = node_of(u, spv_result(inst));
-            if (!u->is_trusted[here] && spv_is_decorated(b, spv_result(inst), SpvDecorationLinkageAttributes))
-                spreads(u, ALWAYS, here);
-        } else if (spv_opcode(inst) == SpvOpFunctionParameter) {
-            spreads(u, here, node_of(u, spv_result(inst)));
-        } else if (spv_opcode(inst) == SpvOpLabel) {
-            here = node_of(u, spv_result(inst));
-            spreads(u, node_of(u, spv_result(function)), here);
-            link_terminator(u, ++block, function);
-        } else {
-            link_instruction(u, inst, here);
-        }
-    }
-}
-
-static void mark(struct spv_uniformity *u, uint32_t node)
-{
-    if (!u->diverges[node]) {
-        u->diverges[node] = true;
-        u->pending[u->pending_count++] = node;
+    if (!s->marks[node]) {
+        s->marks[node] = s->level;
+        s->pending[s->pending_count++] = node;
     }
 }
 
 /* The first block, from this one up, that no branch has marked yet. */
-static uint32_t first_unmarked(struct spv_uniformity *u, uint32_t block)
+static uint32_t first_unmarked(struct spread *s, uint32_t block)
 {
-    while (u->skip[block] != block)
-        block = u->skip[block] = u->skip[u->skip[block]];
+    while (s->skip[block] != block)
+        block = s->skip[block] = s->skip[s->skip[block]];
     return block;
 }
 
 /* Lanes that part at the end of `block` are together again only at its post-dominator. */
-static void mark_dependent_blocks(struct spv_uniformity *u, uint32_t block)
+static void mark_dependent_blocks(struct spread *s, uint32_t block)
 {
-    const struct spv_flow *flow = &u->flow;
+    const struct spv_flow *flow = &s->u->flow;
     uint32_t rejoin_depth = flow->depth[flow->post_dominator[block]];
     for (uint32_t edge = flow->successors.starts[block]; edge < flow->successors.starts[block + 1]; edge++) {
         uint32_t next = flow->successors.targets[edge];
-        while (flow->depth[next = first_unmarked(u, next)] > rejoin_depth) {
-            mark(u, node_of(u, spv_result(flow->blocks[next].label)));
-            u->skip[next] = flow->post_dominator[next];
+        while (flow->depth[next = first_unmarked(s, next)] > rejoin_depth) {
+            mark(s, node_of(s->u, spv_result(flow->blocks[next].label)));
+            s->skip[next] = flow->post_dominator[next];
         }
     }
 }
 
-static void propagate(struct spv_uniformity *u, const struct spv_graph *graph)
+static void propagate(struct spread *s, bool through_branches)
 {
-    uint32_t blocks = u->flow.successors.node_count;
-    for (uint32_t block = 0; block < blocks; block++)
-        u->skip[block] = block;
-
-    mark(u, ALWAYS);
-    while (u->pending_count) {
-        uint32_t node = u->pending[--u->pending_count];
-        for (uint32_t edge = graph->starts[node]; edge < graph->starts[node + 1]; edge++)
-            mark(u, graph->targets[edge]);
-        if (node > u->slots && node < u->slots + blocks)
-            mark_dependent_blocks(u, node - u->slots);
+    const struct spv_uniformity *u = s->u;
+    while (s->pending_count) {
+        uint32_t node = s->pending[--s->pending_count], block = node - u->slots;
+        for (uint32_t edge = s->graph.starts[node]; edge < s->graph.starts[node + 1]; edge++)
+            mark(s, s->graph.targets[edge]);
+        if (through_branches && node > u->slots && block < u->flow.successors.node_count &&
+            (s->level == SPV_BEHIND_GUARD || !u->is_guard[block]))
+            mark_dependent_blocks(s, block);
     }
 }
 
-const struct spv_uniformity *spv_analyse_uniformity(struct spv_builder *b)
+uint32_t spv_entry_block(const struct spv_uniformity *uniformity, spv_id function)
+{
+    struct spv_builder *b = uniformity->b;
+    struct spv_inst def = spv_def(b, function);
+    spv_id entry = spv_opcode(def) == SpvOpFunction ? spv_result(spv_entry_label(b, def)) : 0;
+    return uniformity->flow.block_of_slot[spv_slot(b, entry)];
+}
+
+static bool is_work_group_barrier(struct spv_builder *b, struct spv_inst inst)
+{
+    return spv_opcode(inst) == SpvOpControlBarrier && spv_is_splat_of(b, spv_arg(inst, 0), SpvScopeWorkgroup);
+}
+
+/* For each block, whether a barrier lies ahead, in its function or in one that is called. */
+static const uint8_t *find_barriers_ahead(struct spread *s)
+{
+    struct spv_builder *b = s->u->b;
+    const struct spv_flow *flow = &s->u->flow;
+    uint32_t blocks = flow->successors.node_count;
+    struct spread ahead = {
+        .u = s->u, .marks = spv_alloc(b, blocks, 1), .level = SPV_DIVERGENT, .pending = s->pending};
+    LIST(struct spv_edge) edges = {0};
+    bool has_memory = ahead.marks;
+    for (uint32_t block = 1; block < blocks && has_memory; block++) {
+        for (uint32_t i = flow->successors.starts[block]; i < flow->successors.starts[block + 1]; i++)
+            has_memory &= list_push(edges, (struct spv_edge){flow->successors.targets[i], block});
+        spv_for_each_in (inst, flow->blocks[block].label, flow->blocks[block].terminator) {
+            if (is_work_group_barrier(b, inst))
+                mark(&ahead, block);
+            else if (spv_opcode(inst) == SpvOpFunctionCall)
+                has_memory &=
+                    list_push(edges, (struct spv_edge){spv_entry_block(s->u, spv_arg(inst, 0)), block});
+        }
+    }
+    if (!has_memory)
+        spv_fail_memory(b);
+    if (spv_graph_build(b, &ahead.graph, blocks, edges.items, edges.count, false))
+        propagate(&ahead, false);
+    list_free(edges);
+    return ahead.marks;
+}
+
+/* Takes the blocks in order, which stops short of every loop. */
+static void find_guards(struct spread *s)
+{
+    const struct spv_flow *flow = &s->u->flow;
+    const struct spv_graph *next = &flow->successors, *previous = &flow->predecessors;
+    const uint8_t *has_barrier_ahead = find_barriers_ahead(s);
+    uint32_t *arrivals = spv_alloc(s->u->b, next->node_count, sizeof(uint32_t)), count = 0;
+    for (uint32_t block = 1; arrivals && block < next->node_count; block++)
+        if (previous->starts[block] == previous->starts[block + 1])
+            s->pending[count++] = block;
+    while (count) {
+        uint32_t block = s->pending[--count], sides_with_barrier = 0;
+        for (uint32_t i = next->starts[block]; i < next->starts[block + 1]; i++) {
+            uint32_t target = next->targets[i];
+            sides_with_barrier += has_barrier_ahead[target] != 0;
+            if (target && ++arrivals[target] == previous->starts[target + 1] - previous->starts[target])
+                s->pending[count++] = target;
+        }
+        s->u->is_guard[block] = sides_with_barrier == 1 && next->starts[block + 1] - next->starts[block] > 1;
+    }
+}
+
+/* A block comes after those that dominate it, so an edge that leads back closes a loop. */
+static bool is_loop_header(const struct spv_flow *flow, uint32_t block)
+{
+    uint32_t first = flow->predecessors.starts[block], end = flow->predecessors.starts[block + 1];
+    return block && first < end && flow->predecessors.targets[end - 1] >= block;
+}
+
+static bool is_divergent(const struct spv_uniformity *u, uint32_t block)
+{
+    return spv_block_divergence(u, spv_result(u->flow.blocks[block].label)) == SPV_DIVERGENT;
+}
+
+/* Marks the values that a divergent branch chooses between. What starts or steps a loop is no such choice. */
+static void mark_choices(struct spread *s)
+{
+    struct spv_uniformity *u = s->u;
+    const struct spv_flow *flow = &u->flow;
+    bool *is_stored = spv_alloc(u->b, u->slots, sizeof(bool));
+    for (uint32_t block = 1; is_stored && block < flow->successors.node_count; block++) {
+        bool is_chosen = is_divergent(u, block), joins = false;
+        for (uint32_t i = flow->predecessors.starts[block]; i < flow->predecessors.starts[block + 1]; i++)
+            joins |= is_divergent(u, flow->predecessors.targets[i]) && !is_loop_header(flow, block);
+        for (uint32_t i = flow->successors.starts[block]; i < flow->successors.starts[block + 1]; i++)
+            is_chosen &= !is_loop_header(flow, flow->successors.targets[i]);
+        spv_for_each_in (inst, flow->blocks[block].label, flow->blocks[block].terminator) {
+            if (spv_opcode(inst) == SpvOpStore && is_local_variable(u->b, spv_arg(inst, 0))) {
+                uint32_t variable = node_of(u, spv_arg(inst, 0));
+                if (is_chosen && is_stored[variable])
+                    mark(s, variable);
+                is_stored[variable] = true;
+            } else if (spv_opcode(inst) == SpvOpPhi && joins) {
+                mark(s, node_of(u, spv_result(inst)));
+            }
+        }
+    }
+}
+
+static void spread_in_work_group(struct spread *s)
+{
+    struct spv_uniformity *u = s->u;
+    s->level = SPV_BEHIND_GUARD;
+    for (uint32_t block = 1; block < u->flow.successors.node_count; block++)
+        if (u->is_guard[block] && u->diverges[terminator_node(u, block)])
+            mark_dependent_blocks(s, block);
+    propagate(s, true);
+
+    s->marks = u->varies = spv_alloc(u->b, s->graph.node_count, 1);
+    if (!s->marks)
+        return;
+    s->level = CHOSEN;
+    mark_choices(s);
+    s->level = DERIVED;
+    mark(s, ALWAYS);
+    propagate(s, false);
+}
+
+static const struct spv_uniformity *analyse(struct spv_builder *b, bool of_work_group)
 {
     struct spv_uniformity *u = spv_alloc(b, 1, sizeof(*u));
     if (!u || !spv_flow_build(b, &u->flow))
         return NULL;
     uint32_t blocks = u->flow.successors.node_count, nodes = spv_slot_count(b) + 2 * blocks;
     u->b = b;
+    u->of_work_group = of_work_group;
     u->slots = spv_slot_count(b);
-    u->diverges = spv_alloc(b, nodes, sizeof(bool));
+    u->diverges = spv_alloc(b, nodes, 1);
     u->is_trusted = spv_alloc(b, u->slots, sizeof(bool));
-    u->pending = spv_alloc(b, nodes, sizeof(uint32_t));
-    u->skip = spv_alloc(b, blocks, sizeof(uint32_t));
+    u->is_guard = spv_alloc(b, blocks, sizeof(bool));
+    struct spread s = {.u = u, .marks = u->diverges, .level = SPV_DIVERGENT};
+    s.pending = spv_alloc(b, nodes, sizeof(uint32_t));
+    s.skip = spv_alloc(b, blocks, sizeof(uint32_t));
     if (spv_failed(b))
         return NULL;
 
-    spv_for_each_in (inst, spv_begin(b->module), spv_functions(b->module))
-        link_global(u, inst);
-    link_functions(u);
-
-    struct spv_graph graph;
-    bool built = spv_graph_build(b, &graph, nodes, u->edges.items, u->edges.count, false);
+    spv_link_divergence(u);
+    bool built = spv_graph_build(b, &s.graph, nodes, u->edges.items, u->edges.count, false);
     list_free(u->edges);
-    if (built)
-        propagate(u, &graph);
-    return built ? u : NULL;
+    if (!built)
+        return NULL;
+    for (uint32_t block = 0; block < blocks; block++)
+        s.skip[block] = block;
+    if (of_work_group)
+        find_guards(&s);
+    mark(&s, ALWAYS);
+    propagate(&s, true);
+    if (of_work_group)
+        spread_in_work_group(&s);
+    return spv_failed(b) ? NULL : u;
+}
+
+const struct spv_uniformity *spv_analyse_uniformity(struct spv_builder *b)
+{
+    return analyse(b, false);
+}
+
+const struct spv_uniformity *spv_analyse_work_group(struct spv_builder *b)
+{
+    return analyse(b, true);
+}
+
+const struct spv_flow *spv_flow_of(const struct spv_uniformity *uniformity)
+{
+    return &uniformity->flow;
+}
+
+enum spv_divergence spv_block_divergence(const struct spv_uniformity *uniformity, spv_id label)
+{
+    return uniformity->diverges[node_of(uniformity, label)];
 }
 
 bool spv_block_is_uniform(const struct spv_uniformity *uniformity, spv_id label)
 {
-    return !uniformity->diverges[node_of(uniformity, label)];
+    return spv_block_divergence(uniformity, label) == SPV_TOGETHER;
+}
+
+bool spv_branch_diverges(const struct spv_uniformity *uniformity, uint32_t block)
+{
+    return uniformity->diverges[terminator_node(uniformity, block)] == SPV_DIVERGENT &&
+           !uniformity->is_guard[block];
+}
+
+bool spv_value_varies(const struct spv_uniformity *uniformity, spv_id value)
+{
+    return uniformity->varies[node_of(uniformity, value)];
+}
+
+bool spv_value_is_chosen(const struct spv_uniformity *uniformity, spv_id value)
+{
+    return uniformity->varies[node_of(uniformity, value)] == CHOSEN;
 }
