@@ -1,0 +1,31 @@
+#include "patches/barriers/sizes.h"
+
+#include "engine/spirv/preamble.h"
+#include "engine/spirv/types.h"
+
+spv_id spv_size_type(struct spv_builder *b, uint8_t lanes)
+{
+    uint8_t bits = 64;
+    spv_for_each_in (inst, spv_begin(b->module), spv_after_modes(b->module))
+        if (spv_opcode(inst) == SpvOpMemoryModel && spv_arg(inst, 0) == SpvAddressingModelPhysical32)
+            bits = 32;
+    return spv_type(b, (struct spv_shape){SPV_INT, bits, lanes, false});
+}
+
+spv_id spv_group_size_variable(struct spv_builder *b)
+{
+    spv_id variable = spv_find_builtin(b, SpvBuiltInWorkgroupSize);
+    if (variable)
+        return variable;
+    spv_id pointer = spv_pointer_type(b, SpvStorageClassInput, spv_size_type(b, 3));
+    variable = spv_insert(b, spv_section(b, SPV_SECTION_GLOBALS), SpvOpVariable, pointer, 0,
+                          SPV_WORDS(SpvStorageClassInput));
+    spv_decorate(b, variable, SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize);
+    return variable;
+}
+
+spv_id spv_load_side(struct spv_builder *b, spv_id variable, uint32_t side)
+{
+    spv_id sides = spv_emit(b, SpvOpLoad, spv_pointee_type(b, variable), variable);
+    return spv_emit(b, SpvOpCompositeExtract, spv_size_type(b, 1), sides, side);
+}
