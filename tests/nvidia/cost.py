@@ -1,4 +1,4 @@
-"""Prints what the fixes that are on by default cost on an NVIDIA card: PYTHONPATH=tests/support python3 tests/nvidia/cost.py
+"""Prints what the default fixes cost on an NVIDIA card. Needs PYTHONPATH=tests/support.
 
 The kernels keep their data on the chip, so no wait for memory hides the cost.
 """

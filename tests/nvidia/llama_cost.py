@@ -1,4 +1,4 @@
-"""Prints what the default fixes cost llama.cpp on an NVIDIA card: PYTHONPATH=tests/support python3 tests/nvidia/llama_cost.py
+"""Prints what the default fixes cost llama.cpp on an NVIDIA card. Needs PYTHONPATH=tests/support.
 
 The models have the layers of a 7B Llama, but only eight of them, and random weights. Arguments name the formats.
 """
