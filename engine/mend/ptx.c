@@ -16,14 +16,16 @@ struct marker {
 static struct marker find_marker(const struct ptx_module *module)
 {
     const char *text = module->text.start, *next_token = text + module->after_version;
-    const char *start = memmem(text, module->after_version, MARKER, strlen(MARKER));
-    const char *end = start ? memchr(start, '\n', (size_t)(next_token - start)) : NULL;
-    /* Only a line that ends where we put one can be taken out with no change to the code. */
-    if (!end || end + 1 != next_token || memmem(start, (size_t)(end - start), "*/", 2) ||
-        (start > text && start[-1] != '\n'))
+    /* It is the whole of the line before that token, and no part of another comment. */
+    const char *end = next_token - 1,
+               *line_before = *end == '\n' ? memrchr(text, '\n', (size_t)(end - text)) : NULL;
+    struct span line =
+        line_before ? (struct span){line_before + 1, (size_t)(end - line_before)} : span_of("");
+    if (!span_take_prefix(&(struct span){line.start, line.length}, MARKER) ||
+        memmem(line.start, line.length, "*/", 2))
         return (struct marker){{next_token, 0}, span_of(""), span_of("")};
 
-    struct marker marker = {{start, (size_t)(next_token - start)}, span_of(""), span_of("")};
+    struct marker marker = {line, span_of(""), span_of("")};
     char opening[64];
     snprintf(opening, sizeof(opening), MARKER "%zu" CHANGED_BY, module->instructions.count);
     struct span rest = marker.line;
@@ -86,9 +88,8 @@ static void add_marked(struct text *marked, const struct ptx_module *module, con
     struct span old = find_marker(module).line;
     const char *text = module->text.start, *rest = old.start + old.length;
     text_add_bytes(marked, text, (size_t)(old.start - text));
-    text_printf(marked, "%s" MARKER "%zu" CHANGED_BY "%s" SEEN_BY "%s\n",
-                old.start == text || old.start[-1] == '\n' ? "" : "\n", module->instructions.count, changed,
-                seen);
+    text_printf(marked, "%s" MARKER "%zu" CHANGED_BY "%s" SEEN_BY "%s\n", old.start[-1] == '\n' ? "" : "\n",
+                module->instructions.count, changed, seen);
     text_add_bytes(marked, rest, (size_t)(text + module->text.length - rest));
 }
 

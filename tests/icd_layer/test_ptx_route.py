@@ -34,7 +34,9 @@ def launch(env):
 def test_every_way_in_is_mended_once(ptx):
     env = mock(ptx)
     client = ROOT / "tests/nvidia/ways_in.py"
-    seen = json.loads(run(sys.executable, client, scratch_file(MAX_OF_NEGATION), scratch_file(ptx + "\0"), env=env).stdout)
+    seen = json.loads(
+        run(sys.executable, client, scratch_file(MAX_OF_NEGATION), scratch_file(ptx + "\0"), env=env).stdout
+    )
     mended = seen["source"]["binary"]
     assert without_marker(mended) == without_marker(rewrite_ptx(ptx, PATCH)) + "\0" != ptx + "\0"
     for way, found in seen.items():

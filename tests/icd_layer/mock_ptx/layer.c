@@ -1,5 +1,5 @@
-/* A mock of NVIDIA's driver, for machines with no card: an OpenCL layer over one real device, whose binaries are
- * PTX. It cannot run PTX. A program made from PTX has a kernel `k`, which stores the length of that text,
+/* A mock of NVIDIA's driver, for machines with no card: an OpenCL layer over one real device, whose binaries
+ * are PTX. It cannot run PTX. A program made from PTX has a kernel `k`, which stores the length of that text,
  * and the build's -DOPTION.
  *
  *   MOCK_PTX          the file that is the binary of every program made from source
@@ -27,7 +27,8 @@ static cl_int answer(const void *value, size_t value_size, size_t size, void *ou
     return CL_SUCCESS;
 }
 
-static cl_int get_platform_info(cl_platform_id id, cl_platform_info what, size_t size, void *out, size_t *size_out)
+static cl_int get_platform_info(cl_platform_id id, cl_platform_info what, size_t size, void *out,
+                                size_t *size_out)
 {
     static const char NAME[] = "NVIDIA CUDA";
     return what == CL_PLATFORM_NAME ? answer(NAME, sizeof(NAME), size, out, size_out)
@@ -49,7 +50,8 @@ static void add_ptx(struct text *ptx, cl_program program)
 }
 
 /* As NVIDIA's does, a binary ends with a NUL. */
-static cl_int get_program_info(cl_program program, cl_program_info what, size_t size, void *out, size_t *size_out)
+static cl_int get_program_info(cl_program program, cl_program_info what, size_t size, void *out,
+                               size_t *size_out)
 {
     if (what != CL_PROGRAM_BINARY_SIZES && what != CL_PROGRAM_BINARIES)
         return next->clGetProgramInfo(program, what, size, out, size_out);
@@ -68,10 +70,11 @@ static cl_program create_with_binary(cl_context context, cl_uint count, const cl
                                      const size_t *sizes, const unsigned char **binaries, cl_int *statuses,
                                      cl_int *status)
 {
-    if (count != 1 || !devices || binaries[0][sizes[0] - 1])
+    if (count != 1 || !devices)
         abort();
-    const char *ptx = (const char *)binaries[0], *refused = getenv("MOCK_PTX_REFUSE");
-    AUTO_TEXT struct text source = {0};
+    AUTO_TEXT struct text binary = {0}, source = {0};
+    text_add_bytes(&binary, binaries[0], sizes[0]);
+    const char *ptx = text_string(&binary), *refused = getenv("MOCK_PTX_REFUSE");
     if (refused && strstr(ptx, refused))
         text_add(&source, "#error the mock refuses this PTX\n");
     text_add(&source, "#ifndef OPTION\n#define OPTION 0\n#endif\n");
@@ -91,8 +94,8 @@ EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, 
                : CL_INVALID_VALUE;
 }
 
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
-                          const cl_icd_dispatch **layer_dispatch_ret)
+EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                          cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
     static const cl_icd_dispatch DISPATCH = {
         .clGetPlatformInfo = get_platform_info,
