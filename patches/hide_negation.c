@@ -117,7 +117,8 @@ static bool can_negate(struct spv_builder *b, struct spv_inst user, uint32_t ind
     if (spv_opcode(user) == SpvOpFSub && index == 0 && spv_is_splat_of(b, value, 0))
         return true;
     /* As in `int sign = -1`, which is converted later. */
-    if ((spv_opcode(user) == SpvOpStore || spv_opcode(user) == SpvOpFunctionCall) &&
+    uint32_t use = spv_opcode(user);
+    if ((use == SpvOpStore || use == SpvOpFunctionCall || use == SpvOpConvertSToF || use == SpvOpSConvert) &&
         spv_has_opcode(b->module, SpvOpConvertSToF) && shape.kind == SPV_INT &&
         spv_is_splat_of(b, value, spv_low_bits(UINT64_MAX, shape.bits)))
         return true;
@@ -229,6 +230,9 @@ static void hide_in(struct hider *h, struct spv_inst inst)
     case SpvOpBitwiseXor:
     /* Through these, a constant reaches its use once the driver has optimised. */
     case SpvOpStore:
+    case SpvOpConvertSToF:
+    case SpvOpSConvert:
+    case SpvOpFConvert:
     case SpvOpCompositeInsert:
         hide_constants(h, inst, 0, 2);
         break;

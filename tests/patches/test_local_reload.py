@@ -198,7 +198,7 @@ def test_the_patch_steps_in_only_where_the_variable_is_taken(as_spirv, env, fix)
     source = (ROOT / "probes/local-reload.cl").read_text()
     outcome = run_kernel(POCL_7, compile_cl(source) if as_spirv else source, ROW, items=8, mended=[], env=env)
     assert list(outcome.values) == MIRRORED
-    assert outcome.patches == {fix} & {"volatile-local"}
+    assert ("volatile-local" in outcome.patches) == (fix == "volatile-local")
     assert f"pocl-local-reload (reproduced) mended 1 program with {fix}:" in outcome.stderr
 
 

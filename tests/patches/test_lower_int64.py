@@ -427,9 +427,9 @@ REFUSALS = {
 @pytest.mark.parametrize("reason", REFUSALS)
 def test_what_cannot_be_lowered_whole_is_left_alone(reason):
     module, output = REFUSALS[reason](), scratch_file(b"")
-    done = spvmend("rewrite", scratch_file(module), "-o", output, "--patch", "lower-int64")
-    assert reason in done.stderr
-    assert output.read_bytes() == module
+    done = spvmend("rewrite", scratch_file(module), "-o", output, "--patch", "lower-int64", check=False)
+    assert done.returncode == 1 and reason in done.stderr
+    assert output.read_bytes() == b""
 
 
 def test_a_refusal_reaches_the_user_of_a_program():

@@ -29,7 +29,7 @@ def test_an_intel_gpu_gets_the_patch():
     device = intel_gpu("Intel(R) UHD Graphics 770", 0x4680, "22.43.24595", "Intel(R) OpenCL HD Graphics")
     outcome, received = run_module_as(device, INTEL_CPU, module, np.int32([1]))
     assert outcome.quirks == {"intel-switch-shared-target"}
-    assert received == rewrite(module, PATCH)
+    assert received == rewrite(module, PATCH, "mul-extended")
     assert outcome.values[0] == 5
 
 

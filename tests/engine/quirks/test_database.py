@@ -25,6 +25,16 @@ def test_every_shipped_quirk_has_its_proof_and_is_safe():
             assert quirk["program"], quirk["id"]
 
 
+def test_no_shipped_quirk_covers_code_that_its_patch_cannot_reach():
+    """Else the summary would say of every such program that it went unmended."""
+    listing = json.loads(spvmend("list", "--json").stdout)
+    routes = {patch["name"]: set(patch["routes"]) for patch in listing["patches"]}
+    for quirk in listing["quirks"]:
+        if "opencl" in quirk["api"] and "patch" in quirk and not {"route", "module-has"} & quirk.keys():
+            served = set().union(*(routes[name] for name in quirk["patch"].split()))
+            assert served >= {"source", "spirv"} or "ptx" in served, quirk["id"]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
