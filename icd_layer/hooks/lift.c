@@ -103,7 +103,7 @@ bool lift_source(const cl_icd_dispatch *cl, cl_device_id device, const struct su
         text_add(problem, "the runtime has no libcommon_clang with the function Compile");
         return false;
     }
-    if (survey_may_use_prefix(survey, span_of(PROCESSOR_MACRO))) {
+    if (survey_spells_part(survey, PROCESSOR_MACRO)) {
         text_add(problem,
                  "the source tests a macro " PROCESSOR_MACRO "..., which only the runtime can define");
         return false;
