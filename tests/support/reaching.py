@@ -90,9 +90,14 @@ def run_logged(*command, mended=None, spvmend=SPVMEND, env=None, input=None, sta
     return Run(done.stdout, done.stderr.decode(errors="replace"), log)
 
 
-def run_client(*scenarios, mended=None, library=LINKED, through=(), driver=POCL_7, env=None):
+def run_client(*scenarios, mended=None, library=LINKED, through=(), driver=POCL_7, env=None, module=None):
     """Runs scenarios of icd_layer/opencl_client.py."""
-    command = [sys.executable, ROOT / "tests/icd_layer/opencl_client.py", library, harness.scratch_file(reload_module())]
+    command = [
+        sys.executable,
+        ROOT / "tests/icd_layer/opencl_client.py",
+        library,
+        harness.scratch_file(module or reload_module()),
+    ]
     return run_logged(
         *through, *command, *scenarios, mended=mended, env=driver_env(driver) | ONLY_PATCHES | (env or {})
     )
