@@ -6,6 +6,7 @@
 #include "icd_layer/hooks/targets.h"
 
 #include <dlfcn.h>
+#include <spirv/unified1/OpenCL.std.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -50,8 +51,10 @@ static void add_runtime_options(struct text *options, const cl_icd_dispatch *cl,
     for_each_word (extension, device_answer(cl, device, CL_DEVICE_EXTENSIONS, arena).start, " ")
         text_printf(options, ",+%.*s", SPAN_ARGS(extension));
 
-    /* clang has no switch for some features, which are only macros. */
+    /* clang has no switch for these, which are only macros. */
     AUTO_TEXT struct text macros = {0};
+    if (strstr(text_string(options), ",+cl_intel_device_attribute_query"))
+        text_add(&macros, " -Dcl_intel_device_attribute_query=1");
     struct span answer = device_answer(cl, device, CL_DEVICE_OPENCL_C_FEATURES, arena);
     const cl_name_version *features = (const void *)answer.start;
     for (size_t i = 0; i < answer.length / sizeof(*features); i++) {
@@ -94,6 +97,41 @@ static void add_request(struct text *request, const cl_icd_dispatch *cl, cl_devi
     request->failed |= arena.failed;
 }
 
+static bool processor_fuses(void)
+{
+#ifdef __x86_64__
+    return __builtin_cpu_supports("fma");
+#else
+    return true;
+#endif
+}
+
+/* The runtime fuses a * b + c where the processor can, and never a call of mad. In SPIR-V both are mad, but only
+ * the call has a name. So the others become fma, and round as they do without us. Halves are never fused. */
+static bool keep_contractions(const struct spv_module *module, uint32_t *words)
+{
+    bool *is_left = calloc(module->bound, sizeof(bool));
+    if (!is_left)
+        return false;
+    spv_id set = 0;
+    spv_for_each_in (inst, spv_begin(module), spv_end(module)) {
+        uint32_t opcode = spv_opcode(inst), first = spv_arg(inst, 0), result = spv_result(inst);
+        if (result >= module->bound || spv_result_type(inst) >= module->bound)
+            continue;
+        if (opcode == SpvOpExtInstImport && strcmp(spv_string_arg(inst, 0), "OpenCL.std") == 0)
+            set = result;
+        else if (opcode == SpvOpName && first < module->bound)
+            is_left[first] = true;
+        else if (opcode == SpvOpTypeFloat || opcode == SpvOpTypeVector)
+            is_left[result] = opcode == SpvOpTypeFloat ? first == 16 : first < result && is_left[first];
+        else if (opcode == SpvOpExtInst && first == set && spv_arg(inst, 1) == OpenCLstd_Mad && !is_left[result] &&
+                 !is_left[spv_result_type(inst)])
+            words[&spv_args(inst)[1] - words] = OpenCLstd_Fma;
+    }
+    free(is_left);
+    return true;
+}
+
 bool lift_source(const cl_icd_dispatch *cl, cl_device_id device, const struct survey *survey,
                  const struct source_input *input, struct text *storage, struct spv_module *module,
                  struct text *problem)
@@ -116,5 +154,9 @@ bool lift_source(const cl_icd_dispatch *cl, cl_device_id device, const struct su
     const char *unreadable = spv_module_open(module, (const void *)storage->data, storage->length);
     if (unreadable)
         text_printf(problem, "%s gives no SPIR-V that spvmend can read: %s", base_name(library), unreadable);
-    return !unreadable;
+    if (unreadable || !processor_fuses())
+        return !unreadable;
+    /* It is opened again, as it now holds other instructions. */
+    return keep_contractions(module, (void *)storage->data) &&
+           !spv_module_open(module, (const void *)storage->data, storage->length);
 }

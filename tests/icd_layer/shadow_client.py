@@ -41,6 +41,7 @@ from opencl_calls import (
 
 CONTEXT_REFERENCES, PROGRAM_REFERENCES, PROGRAM_CONTEXT, PROGRAM_DEVICES = 0x1080, 0x1160, 0x1161, 0x1163
 NUM_KERNELS, KERNEL_NAMES, BUILD_STATUS, BINARY_TYPE, KERNEL_ATTRIBUTES = 0x1167, 0x1168, 0x1181, 0x1184, 0x1195
+INVALID_PROGRAM = -44
 ARGUMENT_QUESTIONS = range(0x1196, 0x119B)
 
 KERNEL = b"kernel void k(global int *w) { if (!get_global_id(0)) { w[0] = max(w[3], w[4]); w[1] = w[7] - w[5]; } }\n"
@@ -119,12 +120,12 @@ def references():
     do("clReleaseProgram", program)
     do("clReleaseKernel", kernels[0])
 
-    # Only a kernel holds the program now.
+    # Only a kernel holds the program now. Intel's CPU runtime then calls the handle invalid.
     (found,) = struct.unpack("P", info("clGetKernelInfo", kernels[0], KERNEL_PROGRAM))
     seen = {
         "counts": counts,
         "same_program": found == program,
-        "source": text("clGetProgramInfo", found, PROGRAM_SOURCE),
+        "source_is_right": answer("clGetProgramInfo", found, PROGRAM_SOURCE) in (INVALID_PROGRAM, (KERNEL + DESCRIBED + b"\0").hex()),
     }
     do("clReleaseKernel", kernels[0])
     return seen | {"left_in_context": number("clGetContextInfo", context, CONTEXT_REFERENCES) - contexts_before}

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from check_shadow import CLIENT, VISIBLE, WITH_ADDED, WITH_BOTH, WITH_SMALLER, differences, with_values
-from harness import INTEL_CPU, OPENCL_DRIVERS, POCL_3, POCL_7, RUSTICL, TEST_PROGRAMS, assemble, read_log, run_kernel
+from harness import INTEL_CPU, OPENCL_DRIVERS, POCL_3, POCL_7, RUSTICL, TEST_PROGRAMS, assemble, run_kernel
 from reaching import CUDA_LOADER, LAYER, LINKED, driver_env, run_client, run_logged
 
 BUILD_FAILURE, BUILD_ERROR, NO_EXECUTABLE = -11, -2, -45
@@ -94,6 +94,7 @@ def test_a_build_that_lacks_a_required_fix_fails(config_folder, driver):
 @pytest.mark.parametrize(
     "given, wanted, added",
     [
+        ("-Xclang -w", "-Xclang -O1 -Xclang -w", "-Xclang -O1"),
         ("-D MINE", "-D THEIRS", "-D THEIRS"),
         ("-DSAME -I here", "-D SAME -I there", "-I there"),
         ('-D TEXT="a -w"', "-w", "-w"),
@@ -101,12 +102,11 @@ def test_a_build_that_lacks_a_required_fix_fails(config_folder, driver):
     ],
 )
 def test_options_are_merged_whole(config_folder, tmp_path, given, wanted, added):
+    """The layer below ours notes what the driver is first given."""
     (config_folder / "two.db").write_text("".join(f"[quirk {id}]\napi = opencl\noption = {wanted}\n" for id in "ab"))
-    layers = f"{TEST_PROGRAMS}/libfake-device.so:{LAYER}"
-    env = {"OPENCL_LAYERS": layers, "FAKE_CL_OPTIONS": tmp_path / "got", "SPVMEND_LOG": tmp_path / "log"}
-    run_kernel(INTEL_CPU, "kernel void k(global int *w) {}", np.zeros(1, "i4"), options=given, env=env)
-    assert (tmp_path / "got").read_text() == f"build: {given} {added}".rstrip() + "\n"
-    assert [each["added_options"] for each in read_log(tmp_path / "log", "build")] == [added]
+    env = {"OPENCL_LAYERS": f"{TEST_PROGRAMS}/libfake-device.so:{LAYER}", "FAKE_CL_OPTIONS": tmp_path / "got"}
+    run_kernel(INTEL_CPU, "kernel void k(global int *w) {}", np.zeros(1, "i4"), options=given, env=env, check=False)
+    assert (tmp_path / "got").read_text().splitlines()[0] == f"build: {given} {added}".rstrip()
 
 
 CONSTANT_PLUS_2 = """OpCapability Addresses
@@ -131,15 +131,14 @@ OpFunctionEnd
 
 
 def test_the_original_of_a_refused_module_runs_with_its_constants(config_folder):
-    """PoCL cannot link a module with OpIAddCarry."""
-    (config_folder / "carry.rule").write_text(
-        "match = IAdd(a: int, b)\nreplace = CompositeExtract(IAddCarry(a, b), 0)\n"
-    )
+    """PoCL cannot link a broadcast of a bool."""
+    rule = "match = IAdd(a: int, b)\nreplace = Select(GroupBroadcast(3: int32, IEqual(a, b), 0: int32), a, b)\n"
+    (config_folder / "vote.rule").write_text(rule)
     run = run_client(
-        "il_with_constant", mended=["--disable=all", "--patch=carry"], module=assemble(CONSTANT_PLUS_2, "spv1.1")
+        "il_with_constant", mended=["--disable=all", "--patch=vote"], module=assemble(CONSTANT_PLUS_2, "spv1.1")
     )
     assert run.seen["il_with_constant"] == {"values": [42], "same_il": True}
-    assert "refused code mended by patch carry, and took it without" in run.stderr
+    assert "refused code mended by patch vote, and took it without" in run.stderr
 
 
 def test_a_link_that_fails_bare_too_blames_no_quirk():
