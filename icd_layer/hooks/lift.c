@@ -48,12 +48,13 @@ static void add_runtime_options(struct text *options, const cl_icd_dispatch *cl,
     text_printf(options, "-I\"%s\" -mstackrealign -cl-ext=-all",
                 folder && !strchr(folder, '"') ? folder : ".");
     free(folder);
-    for_each_word (extension, device_answer(cl, device, CL_DEVICE_EXTENSIONS, arena).start, " ")
+    const char *names = device_answer(cl, device, CL_DEVICE_EXTENSIONS, arena).start;
+    for_each_word (extension, names, " ")
         text_printf(options, ",+%.*s", SPAN_ARGS(extension));
 
     /* clang has no switch for these, which are only macros. */
     AUTO_TEXT struct text macros = {0};
-    if (strstr(text_string(options), ",+cl_intel_device_attribute_query"))
+    if (words_contain(names, "cl_intel_device_attribute_query"))
         text_add(&macros, " -Dcl_intel_device_attribute_query=1");
     struct span answer = device_answer(cl, device, CL_DEVICE_OPENCL_C_FEATURES, arena);
     const cl_name_version *features = (const void *)answer.start;
@@ -106,8 +107,9 @@ static bool processor_fuses(void)
 #endif
 }
 
-/* The runtime fuses a * b + c where the processor can, and never a call of mad. In SPIR-V both are mad, but only
- * the call has a name. So the others become fma, and round as they do without us. Halves are never fused. */
+/* The runtime fuses a * b + c where the processor can, and never a call of mad. In SPIR-V both are mad, but
+ * only the call has a name. So the others become fma, and round as they do without us. Halves are never
+ * fused. */
 static bool keep_contractions(const struct spv_module *module, uint32_t *words)
 {
     bool *is_left = calloc(module->bound, sizeof(bool));
@@ -124,8 +126,8 @@ static bool keep_contractions(const struct spv_module *module, uint32_t *words)
             is_left[first] = true;
         else if (opcode == SpvOpTypeFloat || opcode == SpvOpTypeVector)
             is_left[result] = opcode == SpvOpTypeFloat ? first == 16 : first < result && is_left[first];
-        else if (opcode == SpvOpExtInst && first == set && spv_arg(inst, 1) == OpenCLstd_Mad && !is_left[result] &&
-                 !is_left[spv_result_type(inst)])
+        else if (opcode == SpvOpExtInst && first == set && spv_arg(inst, 1) == OpenCLstd_Mad &&
+                 !is_left[result] && !is_left[spv_result_type(inst)])
             words[&spv_args(inst)[1] - words] = OpenCLstd_Fma;
     }
     free(is_left);

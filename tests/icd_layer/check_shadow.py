@@ -11,6 +11,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 CLIENT = HERE / "shadow_client.py"
 VISIBLE = ["--db", HERE / "visible/visible.db"]
+PROMISES = ["answers", "references", "rebuilds", "own_error", "callback", "saved_binary", "included_file"]
+PROMISES += ["units", "described_unit", "devices_in_turn"]
 BARE_VALUES, WITH_SMALLER, WITH_ADDED, WITH_BOTH = [4, 2], [3, 2], [4, 12], [3, 12]
 
 
@@ -37,8 +39,7 @@ def run_client(scenario, *before):
 
 def main():
     run, failures = [sys.argv[1], "run", "--quiet", *sys.argv[2:]], 0
-    scenarios = "answers references rebuilds own_error callback saved_binary included_file units devices_in_turn"
-    for scenario in scenarios.split():
+    for scenario in PROMISES:
         bare = run_client(scenario)
         if isinstance(bare[scenario], str):
             print(f"{scenario}: not run, as bare it {bare[scenario]}")

@@ -1,6 +1,6 @@
 """An OpenCL program that asks all it can about its source programs, and prints the answers as JSON.
 
-Usage: shadow_client.py LIBRARY [SCENARIO...]
+Usage: shadow_client.py LIBRARY SCENARIO...
 Every "values" is what kernel k computes: max(3, 4) and 7 - 5. The quirks in visible/ change those, and must change
 nothing else.
 """
@@ -125,7 +125,8 @@ def references():
     seen = {
         "counts": counts,
         "same_program": found == program,
-        "source_is_right": answer("clGetProgramInfo", found, PROGRAM_SOURCE) in (INVALID_PROGRAM, (KERNEL + DESCRIBED + b"\0").hex()),
+        "source_is_right": answer("clGetProgramInfo", found, PROGRAM_SOURCE)
+        in (INVALID_PROGRAM, (KERNEL + DESCRIBED + b"\0").hex()),
     }
     do("clReleaseKernel", kernels[0])
     return seen | {"left_in_context": number("clGetContextInfo", context, CONTEXT_REFERENCES) - contexts_before}
@@ -182,13 +183,21 @@ def included_file():
 def units():
     helper = compiled(from_source(b"int larger(int a, int b) { return max(a, b); }\n"))
     headers = [(b"kernel.h", b"int larger(int, int);\n" + KERNEL.replace(b"max", b"larger"))]
-    main = compiled(from_source(b'#include "kernel.h"\n' + DESCRIBED), headers)
+    main = compiled(from_source(b'#include "kernel.h"\n'), headers)
     program = linked(main, helper)
     seen = {"states": [state_of(each) for each in (main, program)], "options": options_of(main)}
     seen["counts"] = [number("clGetProgramInfo", each, PROGRAM_REFERENCES) for each in (main, helper, program)]
     do("clReleaseProgram", main)
     do("clReleaseProgram", helper)
-    return seen | {"values": launch(program, 2), "declaration": declaration_in(program)}
+    return seen | {"values": launch(program, 2)}
+
+
+def described_unit():
+    """Rusticl 22.3 cannot link it."""
+    unit = compiled(from_source(KERNEL + DESCRIBED))
+    program, status = try_create("clLinkProgram", context, 0, None, None, 1, array(c.c_void_p, unit), None, None)
+    do("clReleaseProgram", unit)
+    return status or {"values": launch(program, 2), "declaration": declaration_in(program)}
 
 
 def devices_in_turn():
@@ -219,8 +228,4 @@ def build_of_kernel():
     }
 
 
-PROMISES = [answers, references, rebuilds, own_error, callback, saved_binary, included_file, units, devices_in_turn]
-
-print(
-    json.dumps({name: globals()[name]() for name in sys.argv[2:] or [each.__name__ for each in PROMISES]}), flush=True
-)
+print(json.dumps({name: globals()[name]() for name in sys.argv[2:]}), flush=True)

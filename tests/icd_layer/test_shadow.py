@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from check_shadow import CLIENT, VISIBLE, WITH_ADDED, WITH_BOTH, WITH_SMALLER, differences, with_values
+from check_shadow import CLIENT, PROMISES, VISIBLE, WITH_ADDED, WITH_BOTH, WITH_SMALLER, differences, with_values
 from harness import INTEL_CPU, OPENCL_DRIVERS, POCL_3, POCL_7, RUSTICL, TEST_PROGRAMS, assemble, run_kernel
 from reaching import CUDA_LOADER, LAYER, LINKED, driver_env, run_client, run_logged
 
@@ -17,7 +17,7 @@ long = functools.partial(pytest.param, marks=pytest.mark.long)
 
 def run_shadow_client(driver, *scenarios, library="libOpenCL.so.1", env=None, **options):
     env = driver_env(driver) | (env or {})
-    return run_logged(sys.executable, CLIENT, library, *scenarios, env=env, **options)
+    return run_logged(sys.executable, CLIENT, library, *scenarios or PROMISES, env=env, **options)
 
 
 @functools.cache
@@ -111,6 +111,7 @@ def test_options_are_merged_whole(config_folder, tmp_path, given, wanted, added)
 
 CONSTANT_PLUS_2 = """OpCapability Addresses
 OpCapability Kernel
+OpCapability Groups
 OpMemoryModel Physical64 OpenCL
 OpEntryPoint Kernel %k "k"
 OpDecorate %given SpecId 7
