@@ -44,7 +44,7 @@ NUM_KERNELS, KERNEL_NAMES, BUILD_STATUS, BINARY_TYPE, KERNEL_ATTRIBUTES = 0x1167
 INVALID_PROGRAM = -44
 ARGUMENT_QUESTIONS = range(0x1196, 0x119B)
 
-KERNEL = b"kernel void k(global int *w) { if (!get_global_id(0)) { w[0] = max(w[3], w[4]); w[1] = w[7] - w[5]; } }\n"
+KERNEL = b"kernel void k(global int *w) { w[0] = max(w[3], w[4]); w[1] = w[7] - w[5]; }\n"
 # Its integer expression is one that NVIDIA's PTX is mended for.
 DESCRIBED = b"""typedef float real; typedef struct { int a; float b; } pair;
 __attribute__((reqd_work_group_size(8, 1, 1))) kernel void described(
@@ -134,7 +134,7 @@ def references():
 
 def rebuilds():
     """Only the second and third build need a fix."""
-    program = from_source(b"kernel void k(global int *w) { if (!get_global_id(0)) { BODY; } }\n")
+    program = from_source(b"kernel void k(global int *w) { BODY; }\n")
     needing = b"-DBODY=w[0]=max(w[3],w[4]),w[1]=w[7]-w[5]"
     seen = {"first": [build(program, b"-DBODY=w[0]=8"), launch(program, 2)]}
     seen |= {"second": build(program, needing), "values": launch(program, 2)}
@@ -181,7 +181,8 @@ def included_file():
 
 
 def units():
-    helper = compiled(from_source(b"int larger(int a, int b) { return max(a, b); }\n"))
+    """Rusticl 22.3 links two units only if both or neither have signed arithmetic."""
+    helper = compiled(from_source(b"int larger(int a, int b) { return max(a, b) + 0; }\n"))
     headers = [(b"kernel.h", b"int larger(int, int);\n" + KERNEL.replace(b"max", b"larger"))]
     main = compiled(from_source(b'#include "kernel.h"\n'), headers)
     program = linked(main, helper)
@@ -192,12 +193,17 @@ def units():
     return seen | {"values": launch(program, 2)}
 
 
+def units_without_arithmetic():
+    helper = compiled(from_source(b"int larger(int a, int b) { return max(a, b); }\n"))
+    main = compiled(from_source(b"int larger(int, int);\nkernel void k(global int *w) { w[0] = larger(w[3], w[4]); }"))
+    return launch(linked(main, helper))
+
+
 def described_unit():
-    """Rusticl 22.3 cannot link it."""
     unit = compiled(from_source(KERNEL + DESCRIBED))
-    program, status = try_create("clLinkProgram", context, 0, None, None, 1, array(c.c_void_p, unit), None, None)
+    program = linked(unit)
     do("clReleaseProgram", unit)
-    return status or {"values": launch(program, 2), "declaration": declaration_in(program)}
+    return {"values": launch(program, 2), "declaration": declaration_in(program)}
 
 
 def devices_in_turn():

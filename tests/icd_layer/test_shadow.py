@@ -73,6 +73,13 @@ def test_a_retry_lists_each_kernel_once(config_folder, driver):
     assert [each["added_options"] for each in run.events("build")] == ["-DEXTRA"]
 
 
+def test_units_that_link_only_unmended_are_linked_so(config_folder):
+    (config_folder / "sum.cl").write_text("// uses = max\n#undef max\n#define max(a, b) ((a) + (b))\n")
+    run = run_shadow_client(RUSTICL, "units_without_arithmetic", mended=["--disable=all", "--patch=sum"])
+    assert run.seen["units_without_arithmetic"] == [4]
+    assert "refused code mended by patch sum, and took it without" in run.stderr
+
+
 def test_a_refused_option_does_not_spoil_the_program(config_folder):
     """Intel's CPU runtime fails every build of a program after the first that failed."""
     (config_folder / "bad.db").write_text("[quirk bad]\napi = opencl\noption = -Dkernel=nonsense\n")
