@@ -38,14 +38,16 @@ CASES = {
 }
 
 
-def rows(platforms: Mapping[str, Environment], clock: str, pairs: int, turns: int) -> Iterator[Sequence[object]]:
+def rows(
+    platforms: Mapping[str, Environment], clock: str, pairs: int, turns: int, flags: str = ""
+) -> Iterator[Sequence[object]]:
     (SCRATCH / "vectors.h").write_text(HEADER)
     path = SCRATCH / "built.cl"
     command = [sys.executable, Path(__file__).with_name("builder.py"), path, clock]
     for name, (body, count) in CASES.items():
         path.write_text('#include "vectors.h"\n' + "".join(KERNEL % (number, body) for number in range(count)))
         results = [
-            compare(Program(command, env), Program([SPVMEND, "run", "--", *command], env), pairs, turns)
+            compare(Program(command, env), Program([SPVMEND, "run", *flags.split(), "--", *command], env), pairs, turns)
             for env in platforms.values()
         ]
         yield name, *(f"{median(each.ratios):.2f}× of {median(each.times) / 1e6:.0f} ms" for each in results)
@@ -65,11 +67,12 @@ def main() -> None:
     parser.add_argument("--clock", choices=["wall", "cpu"], default="wall", help="cpu is steadier on a busy machine")
     parser.add_argument("--pairs", type=int, default=1, help="of processes")
     parser.add_argument("--turns", type=int, default=9, help="builds in each process")
+    parser.add_argument("--flags", default="", help="for spvmend run")
     given = parser.parse_args()
     if unknown := set(given.drivers) - set(cpu_drivers()):
         parser.error(f"not installed: {' '.join(sorted(unknown))}")
     platforms = {name: cpu_drivers()[name] for name in given.drivers} or {"First platform": dict(os.environ)}
-    print_table(["Source", *platforms], rows(platforms, given.clock, given.pairs, given.turns))
+    print_table(["Source", *platforms], rows(platforms, given.clock, given.pairs, given.turns, given.flags))
 
 
 if __name__ == "__main__":

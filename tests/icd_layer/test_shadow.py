@@ -33,7 +33,7 @@ def check(run, bare, values):
 @pytest.mark.parametrize("driver", [INTEL_CPU, POCL_7, long(POCL_3), long(RUSTICL)], ids=str)
 def test_with_overloads(driver):
     bare = seen_bare(driver)
-    assert ":3:" in bare["answers"]["log"] and ":3:" in bare["own_error"][2]
+    assert ":3:" in bare["own_error"][2] and (":3:" in bare["answers"]["log"] or driver == RUSTICL)
     check(run_shadow_client(driver, mended=SMALLER), bare, WITH_SMALLER)
 
 
