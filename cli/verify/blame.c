@@ -109,10 +109,36 @@ struct blame blame_get(const struct folder *folder, const char *name, struct are
     return blame;
 }
 
+struct candidate {
+    const char *name, *kernel;
+    uint64_t rank; /* the lowest is chosen */
+};
+
+static struct candidate weigh_blame(const struct folder *folder, const char *file)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct blame blame = blame_get(folder, format("%.*s", (int)strcspn(file, "."), file), &arena);
+    uint64_t rank = (uint64_t)(2 * blame.ruling + !blame_exists(folder, reduced_name(blame.name))) << 32;
+    for (size_t i = 0; i < blame.saved.launch.build->unit_count; i++)
+        rank += blame.saved.launch.build->units[i].code.length;
+    return (struct candidate){blame.name, format("%s", blame.saved.launch.kernel), rank};
+}
+
 struct strings blame_names(const struct folder *folder)
 {
-    struct strings names = folder_list(folder, FOLDER_BLAMED, "[0-9]*.facts");
-    list_for_each (name, names)
-        *name = format("%.*s", (int)strcspn(*name, "."), *name);
+    struct strings files = folder_list(folder, FOLDER_BLAMED, "[0-9]*.facts"), names = {0};
+    LIST(struct candidate) chosen = {0};
+    list_for_each (file, files) {
+        struct candidate candidate = weigh_blame(folder, *file), *same = NULL;
+        list_for_each (known, chosen)
+            same = strcmp(known->kernel, candidate.kernel) == 0 ? known : same;
+        need_memory(same || list_push(chosen, candidate));
+        if (same && candidate.rank < same->rank)
+            *same = candidate;
+    }
+    list_for_each (candidate, chosen)
+        strings_add(&names, candidate->name, NULL);
+    list_free(chosen);
+    list_free(files);
     return names;
 }

@@ -137,9 +137,9 @@ struct strings folder_list(const struct folder *folder, const char *part, const 
     return paths;
 }
 
-void folder_clear(const struct folder *folder, const char *part)
+void folder_clear(const struct folder *folder, const char *part, const char *pattern)
 {
-    struct strings paths = list_files(format("%s/%s", folder->store.folder, part), "{*/*,*}");
+    struct strings paths = list_files(format("%s/%s", folder->store.folder, part), pattern);
     list_for_each (path, paths)
         remove(*path);
     list_free(paths);

@@ -153,7 +153,7 @@ static int verify_folder(struct verification *v)
 {
     /* The verdicts of an earlier run must not outlive an interruption of this one. */
     remove(format("%s/" FOLDER_VERDICTS, v->folder.store.folder));
-    folder_clear(&v->folder, FOLDER_BLAMED);
+    folder_clear(&v->folder, FOLDER_BLAMED, "[0-9]*");
     v->session.store = v->folder.store;
     v->session.show_step = show_step;
     judge_launches(v);

@@ -64,7 +64,7 @@ static void consult_oclgrind(struct inquiry *q)
 {
     if (q->trial->session->show_step)
         q->trial->session->show_step("Oclgrind");
-    q->simulation = simulate_launch(&q->trial->saved.launch, q->meeting.plain, OCLGRIND_SECONDS);
+    q->simulation = simulate_launch(&q->trial->saved.launch, q->meeting.plain, OCLGRIND_SECONDS, true);
     q->judgement.is_cleared = q->simulation.clearance >= PARTLY_CLEAR;
     if (q->simulation.clearance == FAULTY)
         rule(q, RULING_PROGRAM_FAULT, format("Oclgrind: %s", q->simulation.finding));

@@ -122,7 +122,7 @@ static struct simulation simulate(const struct launch *launch, bool is_quick, do
     return simulation;
 }
 
-struct simulation simulate_launch(const struct launch *launch, struct variant variant, double seconds)
+struct simulation simulate_launch(const struct launch *launch, struct variant variant, double seconds, bool tries_part)
 {
     if (!find_oclgrind())
         return (struct simulation){UNCHECKED, .finding = "Oclgrind is not installed (package oclgrind)"};
@@ -136,7 +136,7 @@ struct simulation simulate_launch(const struct launch *launch, struct variant va
             return (struct simulation){UNCHECKED, .finding = problem};
     }
     struct simulation simulation = simulate(&varied, false, seconds);
-    if (simulation.clearance != UNCHECKED || simulation.result.ending != LAUNCH_HUNG)
+    if (!tries_part || simulation.clearance != UNCHECKED || simulation.result.ending != LAUNCH_HUNG)
         return simulation;
     launch_result_free(&simulation.result);
     return simulate(&varied, true, seconds);

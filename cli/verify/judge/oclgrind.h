@@ -16,6 +16,6 @@ struct simulation {
     struct launch_result result; /* when clear; the caller frees it */
 };
 
-/* If all of the launch takes more than `seconds` of CPU time, it tries a part for as long again. */
-struct simulation simulate_launch(const struct launch *launch, struct variant variant, double seconds);
+/* If all of the launch takes more than `seconds` of CPU time, it may try a part for as long again. */
+struct simulation simulate_launch(const struct launch *launch, struct variant variant, double seconds, bool tries_part);
 void simulator_close(void);
