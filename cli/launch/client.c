@@ -144,7 +144,8 @@ static struct job *advance(struct runner *runner)
         runner->deadline = seconds_now() + time_limit(runner);
         runner->cpu_at_sign = cpu;
     }
-    bool is_out_of_cpu = runner->setup.cpu_limit > 0 && cpu - runner->cpu_at_sign > runner->setup.cpu_limit;
+    double cpu_limit = job->cpu_limit > 0 ? job->cpu_limit : runner->setup.cpu_limit;
+    bool is_out_of_cpu = cpu_limit > 0 && cpu - runner->cpu_at_sign > cpu_limit;
     if (!take_answer(runner, &job->result)) {
         if (runner->connection.is_closed && runner->is_used) {
             stop(runner);
@@ -153,7 +154,7 @@ static struct job *advance(struct runner *runner)
         }
         if (!runner->connection.is_closed && !is_out_of_cpu && seconds_now() < runner->deadline)
             return NULL;
-        take_ending(runner, is_out_of_cpu ? runner->setup.cpu_limit : time_limit(runner), &job->result);
+        take_ending(runner, is_out_of_cpu ? cpu_limit : time_limit(runner), &job->result);
     }
     job->result.is_built = runner->is_built;
     job->is_done = true;

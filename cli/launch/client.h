@@ -19,6 +19,7 @@ struct runner_setup {
 struct job {
     struct launch launch; /* what it points to must last until the job is done */
     double time_limit;    /* 0 for the runner's */
+    double cpu_limit;     /* the same */
     void *context;        /* the caller's */
     bool is_done;
     struct launch_result result; /* the caller frees it */

@@ -21,7 +21,8 @@ struct oracle oracle_open(const struct folder *folder, struct session *session, 
         if (!oracle.reference || strcmp(device_title((*side)->device), blame->reference) == 0)
             oracle.reference = *side;
     if (!oracle.reference)
-        die("reduce needs a second driver, as verify did: name one with --against, or install pocl-opencl-icd");
+        die("reduce needs a second driver, as verify did: name one with --against, or install "
+            "pocl-opencl-icd");
     list_free(references);
 
     struct cures all = cures_for_device(trial.suspect->device);
@@ -39,7 +40,8 @@ void oracle_close(struct oracle *oracle)
 }
 
 /* The cheapest tests come first. NULL if there is no objection. */
-static const char *object_to(struct oracle *oracle, struct trial *trial, const struct simulation *simulation, bool is_first)
+static const char *object_to(struct oracle *oracle, struct trial *trial, const struct simulation *simulation,
+                             bool is_first)
 {
     const struct symptom *symptom = &oracle->blame->symptom;
     if (simulation->clearance != CLEAR)
@@ -60,7 +62,11 @@ static const char *object_to(struct oracle *oracle, struct trial *trial, const s
     if (oracle->trusts_oclgrind && !is_oclgrind_right)
         return "Oclgrind and the reference differ";
     if (oracle->cures.count &&
-        compare_in(trial, replay(trial, cured_side(trial, oracle->cures.items, oracle->cures.count), symptom->variant), wanted).likeness > symptom->right)
+        compare_in(
+            trial,
+            replay(trial, cured_side(trial, oracle->cures.items, oracle->cures.count), symptom->variant),
+            wanted)
+                .likeness > symptom->right)
         return "the cure does not cure it";
     oracle->trusts_oclgrind |= is_first && is_oclgrind_right;
     return NULL;
@@ -69,7 +75,8 @@ static const char *object_to(struct oracle *oracle, struct trial *trial, const s
 static void store_reduced(const struct oracle *oracle, struct trial *trial)
 {
     const struct blame *blame = oracle->blame;
-    struct judgement judgement = {blame->ruling, blame->reason, oracle->reference, blame->symptom, .is_cleared = true};
+    struct judgement judgement = {blame->ruling, blame->reason, oracle->reference, blame->symptom,
+                                  .is_cleared = true};
     judgement.comparison = compare_in(trial, replay(trial, trial->suspect, blame->symptom.variant),
                                       replay(trial, oracle->reference, blame->symptom.variant));
     blame_put(oracle->folder, reduced_name(blame->name), trial, &judgement);

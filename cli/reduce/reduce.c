@@ -5,6 +5,7 @@
 #include "cli/verify/judge/oclgrind.h"
 #include "engine/spirv/module.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -49,8 +50,8 @@ static const char *size_unit(const struct build *build)
 
 static const char *unit_file(const struct reduction *r, size_t index)
 {
-    return format(FOLDER_REDUCED "/%s%s.%s", blame_stem(r->oracle.blame), index ? format("-unit%zu", index) : "",
-                  is_spirv(r->units[index].code) ? "spvasm" : "cl");
+    return format(FOLDER_REDUCED "/%s%s.%s", blame_stem(r->oracle.blame),
+                  index ? format("-unit%zu", index) : "", is_spirv(r->units[index].code) ? "spvasm" : "cl");
 }
 
 static void write_unit(const struct reduction *r, size_t index)
@@ -59,7 +60,8 @@ static void write_unit(const struct reduction *r, size_t index)
     struct span code = r->units[index].code;
     if (is_spirv(code))
         disassemble(code, &listing);
-    if (!folder_put(r->oracle.folder, unit_file(r, index), is_spirv(code) ? span_of(text_string(&listing)) : code))
+    if (!folder_put(r->oracle.folder, unit_file(r, index),
+                    is_spirv(code) ? span_of(text_string(&listing)) : code))
         exit(STATUS_FAILED);
 }
 
@@ -78,7 +80,8 @@ static bool accepts_code(void *context, struct span code)
 {
     struct reduction *r = context;
     struct span best = r->units[r->unit].code;
-    show_progress(format("%.30s: %zu %s, after %zu tries", r->launch.kernel, total_size(&r->build), size_unit(&r->build), r->tries++));
+    show_progress(format("%.30s: %zu %s, after %zu tries", r->launch.kernel, total_size(&r->build),
+                         size_unit(&r->build), r->tries++));
     if (count_undefined(code) > count_undefined(best))
         return false;
     bool is_smaller = code.length < best.length;
@@ -99,7 +102,8 @@ static bool shrink_sizes(struct reduction *r, double deadline)
     for (uint64_t limit = 1;; limit *= 4) {
         bool is_whole = true;
         for (uint32_t i = 0; i < whole.dimensions; i++) {
-            uint64_t size = seconds_now() < deadline ? limit * (whole.local[i] ? whole.local[i] : 1) : UINT64_MAX;
+            uint64_t size =
+                seconds_now() < deadline ? limit * (whole.local[i] ? whole.local[i] : 1) : UINT64_MAX;
             r->launch.global[i] = size < whole.global[i] ? size : whole.global[i];
             is_whole &= size >= whole.global[i];
         }
@@ -109,13 +113,16 @@ static bool shrink_sizes(struct reduction *r, double deadline)
     }
 }
 
-static bool reduce_blame(const struct folder *folder, struct session *session, const struct blame *blame, double seconds)
+static bool reduce_blame(const struct folder *folder, struct session *session, const struct blame *blame,
+                         double seconds)
 {
     /* A second run goes on from where the first stopped. */
     AUTO_ARENA struct arena arena = {0};
     const char *earlier = reduced_name(blame->name);
     struct reduction r = {oracle_open(folder, session, blame),
-                          .launch = blame_exists(folder, earlier) ? blame_get(folder, earlier, &arena).saved.launch : blame->saved.launch};
+                          .launch = blame_exists(folder, earlier)
+                                        ? blame_get(folder, earlier, &arena).saved.launch
+                                        : blame->saved.launch};
     r.build = *r.launch.build;
     r.build.units = r.units = arena_copy(&arena, r.build.units, r.build.unit_count * sizeof(struct unit));
     r.launch.build = &r.build;
@@ -133,8 +140,9 @@ static bool reduce_blame(const struct folder *folder, struct session *session, c
         is_done &= share > 0 && run_reducer(&(struct reducer){r.units[r.unit].code, share, accepts_code, &r});
     }
     if (can_start)
-        printf("%s: from %zu %s to %zu, in %s/%s%s\n", r.launch.kernel, total_size(blame->saved.launch.build), size_unit(&r.build),
-               total_size(&r.build), folder->path, unit_file(&r, 0), is_done ? "" : "\n    The time ran out; run it again to go on.");
+        printf("%s: from %zu %s to %zu, in %s/%s%s\n", r.launch.kernel, total_size(blame->saved.launch.build),
+               size_unit(&r.build), total_size(&r.build), folder->path, unit_file(&r, 0),
+               is_done ? "" : "\n    The time ran out; run it again to go on.");
     oracle_close(&r.oracle);
     return can_start;
 }
@@ -180,7 +188,8 @@ static int reduce_main(int argc, char **argv)
     struct folder folder = folder_open(argv[optind]);
     struct blames blames = choose_blames(&folder, argv[optind + 1], &arena);
     if (!find_oclgrind())
-        die("reduce needs Oclgrind (package oclgrind): without it, a kernel shrinks into one whose results are undefined");
+        die("reduce needs Oclgrind (package oclgrind): without it, a kernel shrinks into one whose results "
+            "are undefined");
     bool are_named = manifests.count;
     list_for_each (blame, blames)
         if (!are_named && access(blame->manifest, R_OK) == 0)
@@ -191,7 +200,8 @@ static int reduce_main(int argc, char **argv)
     double deadline = seconds_now() + seconds;
     size_t reduced = 0;
     for (size_t i = 0; i < blames.count; i++)
-        reduced += reduce_blame(&folder, &session, &blames.items[i], (deadline - seconds_now()) / (double)(blames.count - i));
+        reduced += reduce_blame(&folder, &session, &blames.items[i],
+                                (deadline - seconds_now()) / (double)(blames.count - i));
     simulator_close();
     session_close(&session);
     list_free(manifests);
@@ -205,7 +215,8 @@ const struct command command_reduce = {
     .usage = "[OPTION]... DIR [KERNEL]",
     .help = "  --seconds N       the time for all kernels together (120)\n"
             "  --against FILE    a reference driver's .icd file (the one that verify used)\n\n"
-            "It needs the faulty device, a reference, Oclgrind, and C-Vise or spirv-reduce. The result is in DIR/reduced,\n"
+            "It needs the faulty device, a reference, Oclgrind, and C-Vise or spirv-reduce. The result is in "
+            "DIR/reduced,\n"
             "and `spvmend report DIR` uses it. See spvmend-verify(1).\n",
     .main = reduce_main,
 };

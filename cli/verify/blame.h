@@ -21,8 +21,8 @@ void blame_put(const struct folder *folder, const char *name, struct trial *tria
                const struct judgement *judgement);
 /* Exits if it is damaged. It lives in `arena`. */
 struct blame blame_get(const struct folder *folder, const char *name, struct arena *arena);
-/* One for each name of a kernel: with the worst verdict, then one that has been reduced, then the smallest. Free
- * the list with list_free. */
+/* One for each name of a kernel: with the worst verdict, then one that has been reduced, then the smallest.
+ * Free the list with list_free. */
 struct strings blame_names(const struct folder *folder);
 /* The name for a blame's reduced form. */
 const char *reduced_name(const char *name);

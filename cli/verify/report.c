@@ -7,6 +7,7 @@
 #include "engine/core/library.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -38,7 +39,8 @@ static void print_device(const struct blame *blame)
     printf("| Reference | %s |\n", markdown_plain(blame->reference));
     printf("| Verdict | %s |\n", ruling_name(blame->ruling));
     printf("| Evidence | %s |\n", markdown_plain(blame->reason));
-    printf("| In the program's launch %" PRIu64 " | %s |\n\n", blame->saved.number, markdown_plain(blame->example));
+    printf("| In the program's launch %" PRIu64 " | %s |\n\n", blame->saved.number,
+           markdown_plain(blame->example));
 }
 
 static void print_blame(const struct folder *folder, const char *name)
@@ -48,19 +50,23 @@ static void print_blame(const struct folder *folder, const char *name)
     printf("## Kernel %s\n\n", markdown_plain(blame.saved.launch.kernel));
     print_device(&blame);
     if (blame.ruling != RULING_DRIVER_FAULT)
-        puts("The two drivers differ, and it has not been shown which of them is wrong, or that the kernel is right.\n");
+        puts("The two drivers differ, and it has not been shown which of them is wrong, or that the kernel "
+             "is right.\n");
     if (blame_exists(folder, reduced_name(name))) {
         blame = blame_get(folder, reduced_name(name), &arena);
-        printf("The kernel below has been reduced, and Oclgrind finds no fault in it. There, %s.\n\n", markdown_plain(blame.example));
+        printf("The kernel below has been reduced, and Oclgrind finds no fault in it. There, %s.\n\n",
+               markdown_plain(blame.example));
     }
     if (blame.symptom.variant.strict_bits)
-        puts("The code is changed so that correct drivers round alike: it has no contraction, and wraps inexact built-ins.\n");
+        puts("The code is changed so that correct drivers round alike: it has no contraction, and wraps "
+             "inexact built-ins.\n");
 
     struct reproducer reproducer = write_reproducer(folder, &blame, &arena);
     const struct build *build = reproducer.launch.build;
     printf("The reproducer needs only a C compiler and OpenCL. Its files are in `%s`", reproducer.folder);
     if (reproducer.data_files.count)
-        printf(", with %zu file%s of input that must be attached", reproducer.data_files.count, plural(reproducer.data_files.count));
+        printf(", with %zu file%s of input that must be attached", reproducer.data_files.count,
+               plural(reproducer.data_files.count));
     puts(".\n");
     for (size_t i = 0; i < build->unit_count; i++)
         print_file(reproducer_unit_file(build, i), build->units[i].code);
@@ -74,8 +80,10 @@ void report_verdicts(const char *path)
     struct folder folder = folder_open(path);
     struct strings names = blame_names(&folder);
     if (!names.count)
-        die("no kernel in %s is a driver-fault or differs, so there is nothing to tell a driver's makers", path);
-    puts("**This report holds your code and your data: a kernel's source, and the memory that it ran on. Read it before you share it.**\n\n"
+        die("no kernel in %s is a driver-fault or differs, so there is nothing to tell a driver's makers",
+            path);
+    puts("**This report holds your code and your data: a kernel's source, and the memory that it ran on. "
+         "Read it before you share it.**\n\n"
          "# Wrong results from an OpenCL driver\n\n"
          "spvmend " SPVMEND_VERSION " saved launches of a program, and ran them again on another driver.\n");
     if (!words_contain(record_get(folder.index.data, "disable"), "all"))

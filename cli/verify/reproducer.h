@@ -11,7 +11,8 @@ struct reproducer {
 };
 
 /* Writes the files too. What it gives lives in `arena`, or is to be freed with reproducer_free. */
-struct reproducer write_reproducer(const struct folder *folder, const struct blame *blame, struct arena *arena);
+struct reproducer write_reproducer(const struct folder *folder, const struct blame *blame,
+                                   struct arena *arena);
 void reproducer_free(struct reproducer *reproducer);
 /* The name of a unit's file. */
 const char *reproducer_unit_file(const struct build *build, size_t index);

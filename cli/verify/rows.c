@@ -1,6 +1,7 @@
 #include "cli/verify/rows.h"
 
 #include "cli/common/cli.h"
+#include "cli/run/tellings.h"
 #include "engine/base/json.h"
 #include "engine/base/record.h"
 
@@ -94,7 +95,7 @@ void rows_add_index(struct kernel_rows *rows, const struct folder *folder)
 
 static const char *short_name(const struct kernel_row *row)
 {
-    char *name = format("%s", row->kernel);
+    char *name = format("%s", kernel_list(row->kernel));
     make_one_line(name);
     return strlen(name) > NAME_WIDTH_LIMIT ? format("%.*s...", NAME_WIDTH_LIMIT - 3, name) : name;
 }

@@ -1,11 +1,9 @@
 """A small OpenCL host library for the programs that the tests verify. It needs only the standard library."""
 
 import ctypes as c
-import os
 import struct
 
-# A library that links to the loader stands in for a compiled program: LD_PRELOAD can reach that.
-library = c.CDLL(os.environ.get("HOST_LIBRARY", "libOpenCL.so.1"))
+library = c.CDLL("libOpenCL.so.1")
 COPY_HOST_PTR, HOST_NO_ACCESS, OUT_OF_ORDER = 1 << 5, 1 << 9, 1
 
 
@@ -105,7 +103,16 @@ def launch(program, name, size, local, *arguments, offset=(), on=None, waits=(),
     size, local = ([each] if isinstance(each, int) else each for each in (size, local))
     sizes = [array(c.c_size_t, *each) for each in (offset, size, local)]
     for _ in range(times):
-        do("clEnqueueNDRangeKernel", on or queue, kernel, len(size), *sizes, len(waits), array(c.c_void_p, *waits), None)
+        do(
+            "clEnqueueNDRangeKernel",
+            on or queue,
+            kernel,
+            len(size),
+            *sizes,
+            len(waits),
+            array(c.c_void_p, *waits),
+            None,
+        )
     if not waits:
         do("clFinish", on or queue)
     do("clReleaseKernel", kernel)

@@ -37,7 +37,8 @@ def check_freedoms(done):
 
 @pytest.mark.parametrize(
     ("driver", "reference"),
-    [(POCL_7, INTEL_CPU)] + [pytest.param(*pair, marks=pytest.mark.long) for pair in [(INTEL_CPU, POCL_7), (POCL_3, INTEL_CPU)]],
+    [(POCL_7, INTEL_CPU)]
+    + [pytest.param(*pair, marks=pytest.mark.long) for pair in [(INTEL_CPU, POCL_7), (POCL_3, INTEL_CPU)]],
     ids=str,
 )
 def test_source(tmp_path, driver, reference):

@@ -123,12 +123,12 @@ static void list_symptoms(struct inquiry *q)
     if (m->has_strict && m->accord == ACCORD_NONE && (!search->symptom_count || is_sensitive(q->trial, m)))
         search->symptoms[search->symptom_count++] =
             (struct symptom){m->strict, q->is_slight ? LIKE_OTHER_NANS : LIKE_CLOSE};
-    show(q, search->symptoms[search->symptom_count - 1]);
+    show(q, search->symptoms[0]);
 }
 
 static const struct side *find_witness(struct inquiry *q)
 {
-    const struct symptom *symptom = &q->judgement.symptom;
+    const struct symptom *symptom = &q->search.symptoms[0];
     struct trial *trial = q->trial;
     /* What the specification leaves undefined, two processors of one kind may well do alike. */
     if (q->simulation.clearance == CLEAR && !q->is_slight &&
@@ -170,8 +170,7 @@ static void convict(struct inquiry *q)
     j->cure = search_cures(&q->search);
     if (j->cure && cure_cost(j->cure) > COST_PATCH && (doubt || is_excusable))
         j->cure = NULL;
-    if (j->cure)
-        show(q, *q->search.cured);
+    show(q, j->cure ? *q->search.cured : q->search.symptoms[q->search.symptom_count - 1]);
     bool is_cure_proof = j->cure && cure_cost(j->cure) != COST_CHANGED_RESULTS &&
                          (!is_delicate || cure_cost(j->cure) == COST_PATCH);
     j->witness = is_delicate ? NULL : find_witness(q);

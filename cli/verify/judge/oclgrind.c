@@ -122,7 +122,8 @@ static struct simulation simulate(const struct launch *launch, bool is_quick, do
     return simulation;
 }
 
-struct simulation simulate_launch(const struct launch *launch, struct variant variant, double seconds, bool tries_part)
+struct simulation simulate_launch(const struct launch *launch, struct variant variant, double seconds,
+                                  bool tries_part)
 {
     if (!find_oclgrind())
         return (struct simulation){UNCHECKED, .finding = "Oclgrind is not installed (package oclgrind)"};

@@ -17,5 +17,6 @@ struct simulation {
 };
 
 /* If all of the launch takes more than `seconds` of CPU time, it may try a part for as long again. */
-struct simulation simulate_launch(const struct launch *launch, struct variant variant, double seconds, bool tries_part);
+struct simulation simulate_launch(const struct launch *launch, struct variant variant, double seconds,
+                                  bool tries_part);
 void simulator_close(void);
