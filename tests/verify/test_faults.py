@@ -91,7 +91,8 @@ def test_a_built_in_that_is_a_little_past_its_bound_is_no_matter_of_precision(tm
     """A prelude stands in for a fault that nothing cures."""
     (config_folder / "spoil.cl").write_text(
         "// summary = exp is off by about 40 units\n// format = 3\n// uses = exp\n// overloads = yes\n\n"
-        "SPVMEND_OVERLOAD float exp(float a) { return exp((float2)a).x * 1.000004f; }\n"
+        '__attribute__((overloadable, enable_if(1, "")))\n'
+        "float exp(float a) { return exp((float2)a).x * 1.000004f; }\n"
     )
     source = "kernel void k(global float *w) { w[get_global_id(0)] = exp(w[get_global_id(0)]); }"
     command = program(f"launch(build({source!r}), 'k', 64, 64, floats(i / 9 for i in range(64)))")

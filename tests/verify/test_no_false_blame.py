@@ -72,7 +72,7 @@ def test_spirv(tmp_path, producer):
 
 @pytest.mark.long
 def test_a_device_without_doubles(tmp_path):
-    source = "kernel void k(global float *w) { for (int i = 0; i < 50; i++) w[get_global_id(0)] = 3 * tan(w[get_global_id(0)]); }"
+    source = "kernel void k(global float *w) { w += get_global_id(0); for (int i = 0; i < 50; i++) *w = tan(*w); }"
     command = program(f"launch(build({source!r}), 'k', 256, 32, floats(0.1 + i / 321 for i in range(256)))")
     done = verify(tmp_path, command, on=RUSTICL)
     assert done.verdicts["k"] in ("precision", "skipped"), done.stderr

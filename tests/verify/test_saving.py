@@ -1,86 +1,13 @@
 """Every way to hand a kernel its code and memory, the limits, and what stays the program's own."""
 
 import signal
+import sys
 
 import pytest
 from harness import BUILD, INTEL_CPU, POCL_3, POCL_7, PREFIXES, compile_cl, need, scratch_file, spvmend
-from verifying import program, verify, verify_saved
+from verifying import HERE, program, verify, verify_saved
 
 NAMES = "parts hidden shapes gated threaded child svm usm cached"
-SOURCE = """
-#include "plus.h"
-#include "plus.h"
-typedef struct node { global struct node *next; long value; } node;
-typedef struct { global node *first; int times; } walk;
-#define ADDER(name) kernel void name(global int *w) { w[get_global_id(0)] = plus(w[get_global_id(0)]); }
-ADDER(hidden) ADDER(gated) ADDER(threaded) ADDER(child) ADDER(usm) ADDER(cached)
-kernel void parts(global int *low, global int *high, global int *none) { low[256] = 5; high[1] = high[0] + !none; }
-kernel void shapes(global int *w, local int *slots, short step) {
-    slots[get_local_id(0) + 2 * get_local_id(1)] = get_global_id(0) * step + get_global_id(1);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    w[get_global_id(0) * 8 + get_global_id(1)] = slots[3];
-}
-kernel void svm(walk how, global long *sum) {
-    for (global node *at = how.first; at; at = at->next)
-        *sum += at->value * how.times;
-    sum[1] = (long)how.first->next;
-}
-kernel void pictured(read_only image2d_t picture, global int *w) { w[0] = get_image_width(picture); }
-"""
-WAYS = """
-import os, subprocess, threading
-if len(sys.argv) > 1:
-    launch(build("kernel void child(global int *w) { w[0] = 3; }"), "child", 1, 1, ints([0]))
-    sys.exit()
-code = build(SOURCE, "-cl-std=CL2.0 -I " + HEADERS)
-os.remove(HEADERS + "/plus.h")
-
-whole = ints(range(1024))
-launch(code, "parts", 1, 1, whole.part(1024, 2048), whole.part(2048, 2048), c.c_void_p(0))
-launch(code, "hidden", 8, 8, Buffer(pack("i", range(8)), HOST_NO_ACCESS))
-launch(code, "shapes", [4, 4], [2, 2], ints([0] * 64), 16, c.c_short(3), offset=[2, 4])
-
-gate, other, w = create("clCreateUserEvent", context), new_queue(OUT_OF_ORDER), ints(range(8))
-launch(code, "gated", 8, 8, w, on=other, waits=[gate])
-do("clSetUserEventStatus", gate, 0)
-do("clFinish", other)
-print(w.read("i"))
-
-threads = [threading.Thread(target=lambda: launch(code, "threaded", 8, 8, ints(range(8)), on=new_queue())) for _ in range(4)]
-[thread.start() for thread in threads]
-[thread.join() for thread in threads]
-subprocess.run([sys.executable, "-B", __file__, "child"], check=True)
-
-def shared(content):
-    pointer = call("clSVMAlloc", context, 1, len(content), 0, result=c.c_void_p)
-    do("clEnqueueSVMMemcpy", queue, 1, pointer, content, len(content), 0, None, None)
-    return pointer
-first = shared(pack("q", [shared(pack("q", [shared(pack("q", [0, 100])), 20])), 3]))
-launch(code, "svm", 1, 1, array(c.c_uint64, first, 2), ("clSetKernelArgSVMPointer", shared(bytes(32)) + 8))
-
-memory = create("clSharedMemAllocINTEL", context, device, None, 64, 0)
-c.memmove(memory, pack("i", range(16)), 64)
-launch(code, "usm", 8, 8, ("clSetKernelArgMemPointerINTEL", memory + 12))
-
-size = c.c_size_t()
-do("clGetProgramInfo", code, 0x1165, 8, c.byref(size), None)
-binary = c.create_string_buffer(size.value)
-binaries = array(c.c_void_p, c.addressof(binary))
-do("clGetProgramInfo", code, 0x1166, 8, binaries, None)
-again = create("clCreateProgramWithBinary", context, 1, array(c.c_void_p, device), c.byref(size), binaries, None)
-do("clBuildProgram", again, 0, None, None, None, None)
-launch(again, "cached", 8, 8, ints(range(8)))
-
-units = [program_of('#include "named.h"\\nkernel void linked(global int *w) { w[0] = far(FACTOR); }'), program_of("int far(int a) { return a * B; }")]
-header = array(c.c_void_p, program_of("int far(int a);\\n#define FACTOR 6"))
-do("clCompileProgram", units[0], 0, None, None, 1, header, array(c.c_char_p, b"named.h"), None, None)
-do("clCompileProgram", units[1], 0, None, b"-DB=7", 0, None, None, None, None)
-launch(create("clLinkProgram", context, 0, None, None, 2, array(c.c_void_p, *units), None, None), "linked", 1, 1, ints([0]))
-launch(build(MODULE), "module", 1, 1, ints([4]))
-
-picture = create("clCreateImage2D", context, 0, array(c.c_uint, 0x10B5, 0x10DE), 4, 4, 0, None)
-launch(code, "pictured", 1, 1, c.c_void_p(picture), ints([0]))
-"""
 ONE = "code = build('kernel void k(global int *w) { w[0] += 1; }')\n"
 
 
@@ -90,7 +17,7 @@ ONE = "code = build('kernel void k(global int *w) { w[0] += 1; }')\n"
 def test_every_way_to_launch(tmp_path, driver, reference):
     (tmp_path / "plus.h").write_bytes(b"\xef\xbb\xbf#pragma once\r\nint plus(int a) { return a + 1; }\r\n")
     module = compile_cl("kernel void module(global int *w) { w[0] *= 3; }")
-    command = program(f"SOURCE, HEADERS, MODULE = {SOURCE!r}, {str(tmp_path)!r}, {module!r}\n{WAYS}")
+    command = [sys.executable, "-B", HERE / "every_way.py", tmp_path, scratch_file(module)]
     done = verify(tmp_path / "out", command, on=driver, references=[reference])
     assert (done.status, done.stdout) == (0, "[1, 2, 3, 4, 5, 6, 7, 8]\n"), done.stderr
     assert done.verdicts == dict.fromkeys([*NAMES.split(), "linked", "module"], "agrees") | {"pictured": "skipped"}
@@ -138,7 +65,7 @@ def test_the_exit_status_and_signals_are_the_programs(tmp_path):
 
 
 def test_a_loader_that_takes_no_layers(tmp_path):
-    loader = need(PREFIXES / "cuda-loader/lib/libOpenCL.so.1")
+    loader = need(PREFIXES / "cuda-loader/targets/x86_64-linux/lib/libOpenCL.so.1")
     probe = "kernel void k(global int *w) { w[0] = 1; }"
     command = ["env", f"LD_LIBRARY_PATH={loader.parent}", f"OCL_ICD_FILENAMES={POCL_3.manifest.read_text().strip()}"]
     command += [BUILD / "lib/spvmend/spvmend-opencl", "run", "--input", scratch_file(b"1234"), scratch_file(probe)]
