@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from harness import DRIVERS, ROOT, spvmend
+from harness import DRIVERS, POCL_3, ROOT, spvmend
 
 PROBES = {path.name: path.read_text() for path in sorted((ROOT / "probes").iterdir())}
 
@@ -26,7 +26,7 @@ def quirks():
 
 
 def probe(driver, *names):
-    done = spvmend("probe", "--json", "--timeout", 600, *names, env=driver.env, check=False, timeout=3000)
+    done = spvmend("probe", "--json", "--timeout", 90, *names, env=driver.env, check=False, timeout=3000)
     return json.loads(done.stdout)
 
 
@@ -49,13 +49,23 @@ def test_a_fault_of_a_test_driver_has_a_probe_that_says_so():
             assert not drivers or drivers & named, quirk["id"]
 
 
-@pytest.mark.parametrize("driver", DRIVERS, ids=str)
-def test_wrong_when_bare_and_right_when_mended(driver):
-    rows = probe(driver, *sorted({stem(name) for name in PROBES if driver.name in named_by(name)}))
+def hangs(probe, driver):
+    """Such a probe takes the whole time limit when bare."""
+    return driver is POCL_3 and "hangs" in PROBES[probe].splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    ("driver", "hanging"),
+    [*((driver, False) for driver in DRIVERS), pytest.param(POCL_3, True, marks=pytest.mark.long)],
+    ids=str,
+)
+def test_wrong_when_bare_and_right_when_mended(driver, hanging):
+    names = [name for name in PROBES if driver.name in named_by(name) and hangs(name, driver) == hanging]
+    rows = probe(driver, *sorted(set(map(stem, names))))
     own = [row for row in rows if row["state"] != "other-device"]
     assert failures(own) == []
     wrong = {row["probe"] for row in own if row["verdict"] not in ("not-affected", "skipped")}
-    assert {name for name in PROBES if driver.name in stated(name, "wrong-on")} <= wrong
+    assert {name for name in names if driver.name in stated(name, "wrong-on")} <= wrong
 
 
 @pytest.mark.long

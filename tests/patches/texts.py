@@ -19,7 +19,8 @@ GRAMMAR = Path("/usr/include/spirv/unified1")
 GRAMMAR_OF_SET = {"OpenCL.std": "extinst.opencl.std.100", "GLSL.std.450": "extinst.glsl.std.450"}
 NO_HOME = {"HOME": "", "XDG_CONFIG_HOME": "", "XDG_DATA_HOME": "", "SPVMEND_DB": ""}
 SIBLINGS_TRIED, MISSES_KEPT, SOURCE_LINES_SHOWN = 10, 3, 30
-UNCHANGED, STEADY = "unchanged", "Without its marker, a second rewrite changes nothing."
+UNCHANGED, WARNED = "unchanged", "warned of"
+STEADY = "Without its marker, a second rewrite changes nothing."
 
 
 @functools.cache
@@ -40,11 +41,14 @@ def inputs_of(patch):
     return sorted(probes) + sorted(path for path in TEXTS.glob(f"{patch}.*.*"))
 
 
-def rewritten(patch, code, suffix):
-    """None if the patch refuses the code."""
+def rewrite(patch, code, suffix):
+    """What came out, and a word for what happened."""
     output = scratch_file(b"", suffix)
     done = spvmend("rewrite", scratch_file(code, suffix), "-o", output, "--patch", patch, env=NO_HOME, check=False)
-    return output.read_bytes() if done.returncode == 0 else None
+    if done.returncode != 0:
+        return code, "refused"
+    result = output.read_bytes()
+    return result, "changed too" if result != code else WARNED if "has no cure" in done.stderr else UNCHANGED
 
 
 def written_misses(patch, text):
@@ -61,11 +65,6 @@ def edited(text, changes):
 
 def describe_miss(result, changes):
     return ["", f"Near miss, {result}:", *(f"  {old} => {new}".rstrip() for old, new in changes)]
-
-
-def outcome(patch, code, suffix):
-    result = rewritten(patch, code, suffix)
-    return "refused" if result is None else UNCHANGED if result == code else "changed too"
 
 
 def whole_diff(before, after):
@@ -144,29 +143,25 @@ def undefine(instruction):
 
 def describe_module(patch, text):
     module = Module(text)
-    mended = rewritten(patch, module.code, ".spv")
-    if mended in (None, module.code):
-        return [UNCHANGED if mended else "refused"]
+    mended, outcome = rewrite(patch, module.code, ".spv")
+    if mended == module.code:
+        return [outcome]
     assert is_valid(mended) or not is_valid(module.code), f"{patch} makes an invalid module"
-    assert rewritten(patch, mended, ".spv") == mended, f"a second rewrite with {patch} changes the module"
+    assert rewrite(patch, mended, ".spv")[0] == mended, f"a second rewrite with {patch} changes the module"
     diff = whole_diff(module.lines(module.code), module.lines(mended))
     stripped = without_marker(mended)
-    is_steady = rewritten(patch, stripped, ".spv") == stripped
+    is_steady = rewrite(patch, stripped, ".spv")[0] == stripped
     lines = [*diff, "", STEADY if is_steady else "Only its marker keeps a second rewrite from changing it again."]
 
     body = diff[next(at for at, line in enumerate(diff) if "= OpFunction " in line) :]
     touched, text = [line[1:] for line in body if line.startswith("-")], "\n".join(module.lines(module.code))
     for changes in list(written_misses(patch, text)) or made_misses(module, text, touched):
         code = module.assemble(edited(text, changes))
-        lines += describe_miss(outcome(patch, code, ".spv"), changes) if code and changes else []
+        lines += describe_miss(rewrite(patch, code, ".spv")[1], changes) if code and changes else []
     return lines
 
 
-def describe_source(patch, text):
-    text = re.sub(r"\A(//.*\n)*", "", text)
-    mended = rewritten(patch, text.encode(), ".cl")
-    if mended in (None, text.encode()):
-        return [UNCHANGED if mended else "refused"]
+def source_diff(text, mended):
     common = r"(?s)\A/\* mended by spvmend.*?(?=^#pragma clang diagnostic push)|^SPVMEND_BUILT_IN [^\n]*\n"
     lines = whole_diff(text.splitlines(), re.sub(common, "", mended.decode(), flags=re.M).splitlines())
     added = [at for at, line in enumerate(lines) if line.startswith("+")][SOURCE_LINES_SHOWN:-SOURCE_LINES_SHOWN]
@@ -174,10 +169,18 @@ def describe_source(patch, text):
         left_out = lines[added[0] : added[-1] + 1]
         digest = hashlib.sha256("\n".join(left_out).encode()).hexdigest()[:12]
         lines[added[0] : added[-1] + 1] = [f"... {len(left_out)} more lines, whose SHA-256 starts {digest}"]
+    return lines
 
+
+def describe_source(patch, text):
+    text = re.sub(r"\A(//.*\n)*", "", text)
+    mended, outcome = rewrite(patch, text.encode(), ".cl")
+    lines = [outcome] if mended == text.encode() else source_diff(text, mended)
+    if outcome == UNCHANGED:
+        return lines
     calls = dict.fromkeys(re.findall(r"\b(?!(?:k|if|for|while|switch|return|sizeof)\b)[a-z]\w*(?=\()", text))
-    for changes in list(written_misses(patch, text)) or [[(f"{name}(", f"{name}_of_mine(") for name in calls]]:
-        lines += describe_miss(outcome(patch, edited(text, changes).encode(), ".cl"), changes)
+    for changes in list(written_misses(patch, text)) or [[(f"{name}(", f"my_{name}(") for name in calls]]:
+        lines += describe_miss(rewrite(patch, edited(text, changes).encode(), ".cl")[1], changes)
     return lines
 
 

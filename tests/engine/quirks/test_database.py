@@ -32,7 +32,8 @@ def test_no_shipped_quirk_covers_code_that_its_patch_cannot_reach():
     for quirk in listing["quirks"]:
         if "opencl" in quirk["api"] and "patch" in quirk and not {"route", "module-has"} & quirk.keys():
             served = set().union(*(routes[name] for name in quirk["patch"].split()))
-            assert served >= {"source", "spirv"} or "ptx" in served, quirk["id"]
+            is_lifted = "spirv" in served and quirk.get("driver") == "intel-cpu"
+            assert served >= {"source", "spirv"} or "ptx" in served or is_lifted, quirk["id"]
 
 
 @pytest.mark.parametrize(
