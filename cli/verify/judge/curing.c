@@ -121,8 +121,13 @@ void store_replays(struct trial *trial)
     const struct launch_result *own = replay(trial, trial->suspect, (struct variant){.repeat = 1});
     replay(trial, trial->suspect, plain);
     /* The traits are made without the arguments' types, which only a comparison needs. */
-    if (trial_traits(trial)->has_floats)
-        replay(trial, trial->suspect, first_strict_variant(trial, NULL));
+    struct variant strict = first_strict_variant(trial, NULL);
+    if (trial_traits(trial)->has_floats && replay(trial, trial->suspect, strict)->ending == LAUNCH_REFUSED) {
+        strict.loose_division = true;
+        replay(trial, trial->suspect, strict);
+    }
+    while (trial->traits.has_doubles && trial->traits.has_inexact && coarsen(&strict))
+        replay(trial, trial->suspect, strict);
     struct cures cures = cures_for_launch(trial);
     size_t patches = count_up_to(&cures, COST_PATCH);
     bool do_patches_matter =

@@ -20,6 +20,12 @@ struct variant first_strict_variant(const struct trial *trial, const struct side
     return (struct variant){FIRST_STRICT_BITS, .lacks_doubles = !(features & SPV_FEATURE_FLOAT64)};
 }
 
+bool coarsen(struct variant *strict)
+{
+    strict->strict_bits -= STRICT_BITS_STEP;
+    return strict->strict_bits >= LAST_STRICT_BITS;
+}
+
 /* False unless both ran it. */
 static bool compare_variant(struct trial *trial, struct side *reference, struct variant variant,
                             struct comparison *comparison)
@@ -47,7 +53,7 @@ static void compare_strictly(struct trial *trial, struct meeting *m)
     struct comparison comparison;
     while (m->has_strict && m->in_strict.likeness > LIKE_OTHER_NANS && traits->has_doubles &&
            traits->has_inexact && !traits->has_atomics &&
-           (coarser.strict_bits -= STRICT_BITS_STEP) >= LAST_STRICT_BITS &&
+           coarsen(&coarser) &&
            compare_variant(trial, m->reference, coarser, &comparison)) {
         if (comparison.likeness <= LIKE_OTHER_NANS) {
             m->strict = coarser;

@@ -28,3 +28,5 @@ bool is_sensitive(struct trial *trial, const struct meeting *meeting);
 bool may_round_freely(struct trial *trial, const struct meeting *meeting);
 /* The first strict variant that `meet` tries. `reference` is NULL when none is known yet. */
 struct variant first_strict_variant(const struct trial *trial, const struct side *reference);
+/* Makes it the next that `meet` tries. False after the last. */
+bool coarsen(struct variant *strict);

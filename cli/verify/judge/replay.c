@@ -140,12 +140,12 @@ static bool is_plain(const struct variant *variant)
     return memcmp(variant, &(struct variant){.repeat = variant->repeat}, sizeof(*variant)) == 0;
 }
 
-static struct launch_result run(struct trial *trial, struct side *side, const struct variant *variant)
+static struct launch_result run(struct trial *trial, struct side *side, const struct variant *variant, enum audience audience)
 {
     AUTO_ARENA struct arena arena = {0};
     struct job job = {vary_launch(&arena, &trial->saved.launch,
                                   variant->is_shaken ? trial_traits(trial) : NULL, variant,
-                                  side->is_suspect ? FOR_ITS_DRIVER : FOR_OTHER_DRIVER),
+                                  audience),
                       .time_limit = trial->time_limit};
     /* A runner would use its build again, with the values that the last launch left in its variables. */
     static int spaces;
@@ -162,6 +162,18 @@ static struct launch_result run(struct trial *trial, struct side *side, const st
     while (!job.is_done)
         runners_wait(&runner, 1, trial->session->time_limit);
     return job.result;
+}
+
+static struct launch_result run_on(struct trial *trial, struct side *side, const struct variant *variant)
+{
+    struct launch_result first = run(trial, side, variant, side->is_suspect ? FOR_ITS_DRIVER : FOR_OTHER_DRIVER);
+    if (side->is_suspect || first.ending != LAUNCH_REFUSED)
+        return first;
+    /* If no option changes, the runner knows the build and its refusal. */
+    struct launch_result second = run(trial, side, variant, FOR_OTHER_STANDARD);
+    bool is_better = second.ending != LAUNCH_REFUSED || strstr(first.message, "-cl-std");
+    launch_result_free(is_better ? &first : &second);
+    return is_better ? second : first;
 }
 
 static bool load(struct trial *trial, const char *name, struct launch_result *result)
@@ -198,7 +210,7 @@ const struct launch_result *replay(struct trial *trial, struct side *side, struc
                        load(trial, recorded_name(trial), made.result);
     made.is_owned = !made.is_recorded && side->driver;
     if (made.is_owned)
-        *made.result = run(trial, side, &variant);
+        *made.result = run_on(trial, side, &variant);
     else if (!made.is_recorded && !load(trial, name, made.result))
         *made.result = (struct launch_result){
             .ending = LAUNCH_FAILED, .message = "the device is not on this machine", .types = ""};

@@ -78,8 +78,10 @@ static const char *vary_options(struct arena *arena, const char *options, const 
         !variant->subgroup_size)
         return options;
     for (struct span option; options && (option = take_option(&options)).length;) {
-        if (audience == FOR_OCLGRIND && is_among(option, "-cl-std=CL3.0"))
+        if (audience >= FOR_OTHER_STANDARD && is_among(option, "-cl-std=CL3.0"))
             option = span_of("-cl-std=CL2.0");
+        else if (audience == FOR_OTHER_STANDARD && is_among(option, "-cl-std=CL2.0"))
+            option = span_of("-cl-std=CL3.0");
         if (keeps_option(option, variant, audience))
             text_printf(&kept, "%.*s ", SPAN_ARGS(option));
     }
