@@ -52,8 +52,7 @@ static void compare_strictly(struct trial *trial, struct meeting *m)
     struct variant coarser = m->strict;
     struct comparison comparison;
     while (m->has_strict && m->in_strict.likeness > LIKE_OTHER_NANS && traits->has_doubles &&
-           traits->has_inexact && !traits->has_atomics &&
-           coarsen(&coarser) &&
+           traits->has_inexact && !traits->has_atomics && coarsen(&coarser) &&
            compare_variant(trial, m->reference, coarser, &comparison)) {
         if (comparison.likeness <= LIKE_OTHER_NANS) {
             m->strict = coarser;

@@ -1,6 +1,7 @@
 #include "cli/verify/judge/replay.h"
 
 #include "cli/common/cli.h"
+#include "cli/launch/wire.h"
 #include "engine/core/library.h"
 #include "engine/core/settings.h"
 
@@ -140,12 +141,12 @@ static bool is_plain(const struct variant *variant)
     return memcmp(variant, &(struct variant){.repeat = variant->repeat}, sizeof(*variant)) == 0;
 }
 
-static struct launch_result run(struct trial *trial, struct side *side, const struct variant *variant, enum audience audience)
+static struct launch_result run(struct trial *trial, struct side *side, const struct variant *variant,
+                                enum audience audience)
 {
     AUTO_ARENA struct arena arena = {0};
     struct job job = {vary_launch(&arena, &trial->saved.launch,
-                                  variant->is_shaken ? trial_traits(trial) : NULL, variant,
-                                  audience),
+                                  variant->is_shaken ? trial_traits(trial) : NULL, variant, audience),
                       .time_limit = trial->time_limit};
     /* A runner would use its build again, with the values that the last launch left in its variables. */
     static int spaces;
@@ -166,7 +167,8 @@ static struct launch_result run(struct trial *trial, struct side *side, const st
 
 static struct launch_result run_on(struct trial *trial, struct side *side, const struct variant *variant)
 {
-    struct launch_result first = run(trial, side, variant, side->is_suspect ? FOR_ITS_DRIVER : FOR_OTHER_DRIVER);
+    struct launch_result first =
+        run(trial, side, variant, side->is_suspect ? FOR_ITS_DRIVER : FOR_OTHER_DRIVER);
     if (side->is_suspect || first.ending != LAUNCH_REFUSED)
         return first;
     /* If no option changes, the runner knows the build and its refusal. */
@@ -186,13 +188,14 @@ static const char *recorded_name(struct trial *trial)
     return trial->name ? arena_printf(&trial->arena, STORE_RESULTS "/%s." RECORDED, trial->name) : NULL;
 }
 
-bool is_recorded(struct trial *trial)
+/* It stands for the very code that ran, as another release may make a variant in another way. */
+static const char *stored_name(struct trial *trial, const struct variant *variant, uint64_t key)
 {
-    const struct launch_result *result = replay(trial, trial->suspect, (struct variant){0});
-    list_for_each (known, trial->replays)
-        if (known->result == result)
-            return known->is_recorded;
-    return false;
+    AUTO_ARENA struct arena arena = {0};
+    if (!trial->name)
+        return NULL;
+    key ^= build_hash(vary_launch(&arena, &trial->saved.launch, NULL, variant, FOR_ITS_DRIVER).build);
+    return arena_printf(&trial->arena, STORE_RESULTS "/%s.%016" PRIx64, trial->name, key);
 }
 
 const struct launch_result *replay(struct trial *trial, struct side *side, struct variant variant)
@@ -202,16 +205,14 @@ const struct launch_result *replay(struct trial *trial, struct side *side, struc
         if (known->key == key)
             return known->result;
     struct replay made = {key, .result = arena_new(&trial->arena, struct launch_result, 1)};
-    const char *name = side->is_suspect && trial->name
-                           ? arena_printf(&trial->arena, STORE_RESULTS "/%s.%016" PRIx64, trial->name, key)
-                           : NULL;
+    const char *name = side->is_suspect ? stored_name(trial, &variant, key) : NULL;
     need_memory(made.result);
-    made.is_recorded = side == trial->suspect && is_plain(&variant) && !variant.repeat &&
+    bool is_recorded = side == trial->suspect && is_plain(&variant) && !variant.repeat &&
                        load(trial, recorded_name(trial), made.result);
-    made.is_owned = !made.is_recorded && side->driver;
+    made.is_owned = !is_recorded && side->driver;
     if (made.is_owned)
         *made.result = run_on(trial, side, &variant);
-    else if (!made.is_recorded && !load(trial, name, made.result))
+    else if (!is_recorded && !load(trial, name, made.result))
         *made.result = (struct launch_result){
             .ending = LAUNCH_FAILED, .message = "the device is not on this machine", .types = ""};
     /* For a machine that lacks this device. Without room for it, that has less to go on. */

@@ -37,7 +37,7 @@ struct trial {
     LIST(struct replay {
         uint64_t key;
         bool is_owned;
-        bool is_recorded;
+
         struct launch_result *result;
     })
     replays;
@@ -61,7 +61,7 @@ const struct traits *trial_traits(struct trial *trial);
 /* For the suspect's plain variant, this is what the program itself got, if that was saved. It has failed if
  * the device is not here and no result is stored. */
 const struct launch_result *replay(struct trial *trial, struct side *side, struct variant variant);
-bool is_recorded(struct trial *trial);
+
 struct comparison compare_in(struct trial *trial, const struct launch_result *found,
                              const struct launch_result *wanted);
 /* Such as "pocl 7.1 cannot build it: ...", on one line. */

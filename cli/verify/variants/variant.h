@@ -21,7 +21,7 @@ struct variant {
 
 enum audience {
     FOR_ITS_DRIVER,
-    FOR_OTHER_DRIVER, /* which gets only standard options, and is asked for the arguments' types */
+    FOR_OTHER_DRIVER,   /* which gets only standard options, and is asked for the arguments' types */
     FOR_OTHER_STANDARD, /* the same, with OpenCL C 2.0 for 3.0 or the reverse: few drivers take both */
     FOR_OCLGRIND,
 };
