@@ -13,6 +13,7 @@ import sys
 import time
 from pathlib import Path
 
+BUILD_LOG = 0x1183
 opencl = c.CDLL("libOpenCL.so.1")
 
 
@@ -44,6 +45,8 @@ def main() -> None:
             start = clock()
             program = call("clCreateProgramWithSource", context, 1, c.byref(source), None, None, gives_handle=True)
             call("clBuildProgram", program, 0, None, f"-I {path.parent}".encode(), None, None)
+            # As C++'s and Python's bindings do.
+            call("clGetProgramBuildInfo", program, device, BUILD_LOG, 0, None, c.byref(c.c_size_t()))
             call("clReleaseKernel", call("clCreateKernel", program, b"k0", None, gives_handle=True))
             call("clReleaseProgram", program)
             turns.sendall(b"%d" % (clock() - start))

@@ -40,16 +40,15 @@ static bool create_lifted(struct work *work, struct span text, const char *optio
 {
     const struct record *record = work->record;
     const struct past_call *call = work_call(work);
-    AUTO_TEXT struct text lifted = {0};
     struct source_input input = {
         .text = text, .options = options, .headers = call->headers, .header_count = call->header_count};
     struct spv_module module;
     if (work->history.count > 1)
-        text_add(&work->lift_problem, "the program is built for several devices, one by one");
-    else if (!lift_source(record->cl, call->devices[0], &work->source.survey, &input, &lifted, &module,
-                          &work->lift_problem))
-        text_add(&work->lift_problem, work->lift_problem.length ? "" : "out of memory");
-    if (work->lift_problem.length || work->lift_problem.failed)
+        text_add(&work->lifted.problem, "the program is built for several devices, one by one");
+    work->has_lift_failed =
+        work->history.count > 1 ||
+        !lift_source(record->cl, call->devices[0], &work->source.survey, &input, &work->lifted, &module);
+    if (work->has_lift_failed)
         return false;
 
     size_t size = 0;
@@ -58,6 +57,7 @@ static bool create_lifted(struct work *work, struct span text, const char *optio
         return false;
     work->built = record->cl->clCreateProgramWithIL(record->origin.context, mended, size, status);
     free(mended);
+    text_add(&work->product.warnings, text_string(&work->lifted.warnings));
     return true;
 }
 
@@ -67,11 +67,12 @@ static cl_int create_for_source(struct work *work, const char *options)
     struct product *product = &work->product;
     struct span text = build_source_text(&work->build, &work->source);
     cl_int status = CL_SUCCESS;
-    text_free(&work->lift_problem);
+    lifted_free(&work->lifted);
+    text_free(&product->warnings);
     product->hides_arguments =
         build_has(&work->build, STAGE_LIFTED) && create_lifted(work, text, options, &status);
     product->is_changed = product->hides_arguments || work->source.mended;
-    product->hides_log = product->is_changed && !product->program.is_override;
+    product->hides_log = work->source.mended && !product->hides_arguments && !product->program.is_override;
     if (product->hides_arguments)
         return status;
     work->built = text.start == origin_code(&record->origin).start

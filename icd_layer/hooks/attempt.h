@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/core/build_source.h"
+#include "icd_layer/hooks/lifter.h"
 #include "icd_layer/hooks/records.h"
 #include "icd_layer/hooks/targets.h"
 
@@ -15,7 +16,8 @@ struct work {
     struct product product; /* its programs and flags are of the latest attempt */
     cl_program built;       /* by the latest attempt; ours to release, unless it is the record's handle */
     bool has_used_handle;
-    struct text lift_problem; /* why the source could not be lifted */
+    struct lifted lifted;
+    bool has_lift_failed;
 };
 
 /* A build_attempt; `context` is the work. */

@@ -125,7 +125,7 @@ static void work_free(struct work *work)
     build_free(&work->build);
     targets_free(&work->targets);
     arena_free(&work->history.arena);
-    text_free(&work->lift_problem);
+    lifted_free(&work->lifted);
 }
 
 static void note_outcomes(struct work *work)
@@ -133,9 +133,9 @@ static void note_outcomes(struct work *work)
     struct program *program = &work->product.program;
     build_note_parts(&work->build, program);
     list_for_each (part, work->build.parts)
-        if (part->stage == STAGE_LIFTED && part->is_on &&
-            (work->lift_problem.length || work->lift_problem.failed))
-            program_note(program, part->job.patch, OUTCOME_NO_FRONT_END, work->lift_problem.data);
+        if (part->stage == STAGE_LIFTED && part->is_on && work->has_lift_failed)
+            program_note(program, part->job.patch, OUTCOME_NO_FRONT_END,
+                         work->lifted.problem.length ? work->lifted.problem.data : "out of memory");
     ptx_stage_run(work);
 
     /* A program that is built twice counts once. */

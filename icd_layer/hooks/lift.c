@@ -2,7 +2,6 @@
 
 #include "engine/base/file.h"
 #include "engine/core/interpose.h"
-#include "icd_layer/hooks/lifter.h"
 #include "icd_layer/hooks/targets.h"
 
 #include <dlfcn.h>
@@ -135,9 +134,9 @@ static bool keep_contractions(const struct spv_module *module, uint32_t *words)
 }
 
 bool lift_source(const cl_icd_dispatch *cl, cl_device_id device, const struct survey *survey,
-                 const struct source_input *input, struct text *storage, struct spv_module *module,
-                 struct text *problem)
+                 const struct source_input *input, struct lifted *lifted, struct spv_module *module)
 {
+    struct text *code = &lifted->code, *problem = &lifted->problem;
     const char *library = cl->clCreateProgramWithIL ? find_front_end(cl, device) : NULL;
     if (!library) {
         text_add(problem, "the runtime has no libcommon_clang with the function Compile");
@@ -151,14 +150,14 @@ bool lift_source(const cl_icd_dispatch *cl, cl_device_id device, const struct su
 
     AUTO_TEXT struct text request = {0};
     add_request(&request, cl, device, library, input);
-    if (request.failed || !lifter_run(&request, storage, problem))
+    if (request.failed || !lifter_run(&request, lifted))
         return false;
-    const char *unreadable = spv_module_open(module, (const void *)storage->data, storage->length);
+    const char *unreadable = spv_module_open(module, (const void *)code->data, code->length);
     if (unreadable)
         text_printf(problem, "%s gives no SPIR-V that spvmend can read: %s", base_name(library), unreadable);
     if (unreadable || !processor_fuses())
         return !unreadable;
     /* It is opened again, as it now holds other instructions. */
-    return keep_contractions(module, (void *)storage->data) &&
-           !spv_module_open(module, (const void *)storage->data, storage->length);
+    return keep_contractions(module, (void *)code->data) &&
+           !spv_module_open(module, (const void *)code->data, code->length);
 }

@@ -4,8 +4,8 @@
 
 #include "engine/source/survey.h"
 #include "icd_layer/hooks/hooks.h"
+#include "icd_layer/hooks/lifter.h"
 
-/* Opens `module` on words that `storage` holds. If it cannot, it says why in `problem`. */
+/* Opens `module` on the lifted code. False with no problem means no memory. */
 bool lift_source(const cl_icd_dispatch *cl, cl_device_id device, const struct survey *survey,
-                 const struct source_input *input, struct text *storage, struct spv_module *module,
-                 struct text *problem);
+                 const struct source_input *input, struct lifted *lifted, struct spv_module *module);

@@ -72,18 +72,21 @@ static int exchange(char *path, const int *streams, const struct text *request, 
     return read_stream(streams[STDOUT_FILENO], LIFT_SIZE_LIMIT, answer);
 }
 
-static bool take_module(const struct text *answer, struct text *module)
+static bool take_module(const struct text *answer, struct lifted *lifted)
 {
     size_t size = 0;
     if (answer->length > sizeof(size))
         memcpy(&size, answer->data, sizeof(size));
-    if (size && size == answer->length - sizeof(size))
-        text_add_bytes(module, answer->data + sizeof(size), size);
-    return module->length;
+    if (!size || size > answer->length - sizeof(size))
+        return false;
+    text_add_bytes(&lifted->code, answer->data + sizeof(size), size);
+    text_add(&lifted->warnings, answer->data + sizeof(size) + size);
+    return true;
 }
 
-bool lifter_run(const struct text *request, struct text *module, struct text *problem)
+bool lifter_run(const struct text *request, struct lifted *lifted)
 {
+    struct text *problem = &lifted->problem;
     AUTO_TEXT struct text path = {0}, answer = {0}, message = {0};
     if (getauxval(AT_SECURE)) {
         text_add(problem, "spvmend starts no process from a setuid program");
@@ -104,10 +107,17 @@ bool lifter_run(const struct text *request, struct text *module, struct text *pr
 
     if (error) {
         text_printf(problem, "cannot run %s: %s", path.data, strerror(error));
-    } else if (!take_module(&answer, module) && !module->failed) {
+    } else if (!take_module(&answer, lifted)) {
         text_add(problem, "it gives no SPIR-V for this source:");
         for_each_word (line, message.length ? message.data : "it crashed", "\n")
             text_printf(problem, " %.*s", SPAN_ARGS(span_trim(line)));
     }
-    return module->length;
+    return lifted->code.length && !lifted->warnings.failed;
+}
+
+void lifted_free(struct lifted *lifted)
+{
+    text_free(&lifted->code);
+    text_free(&lifted->warnings);
+    text_free(&lifted->problem);
 }

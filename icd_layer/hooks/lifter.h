@@ -3,5 +3,12 @@
 
 #include "engine/base/text.h"
 
-/* `request` is as in lifter/protocol.h. Without a module, it says why in `problem`. */
-bool lifter_run(const struct text *request, struct text *module, struct text *problem);
+struct lifted {
+    struct text code;
+    struct text warnings;
+    struct text problem; /* why there is no code */
+};
+
+/* `request` is as in lifter/protocol.h. False with no problem means no memory. */
+bool lifter_run(const struct text *request, struct lifted *lifted);
+void lifted_free(struct lifted *lifted);

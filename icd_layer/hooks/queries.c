@@ -94,6 +94,19 @@ static cl_program holder_of_log(struct record *record, cl_device_id device)
     return says_something && record_original(record) ? record_original(record) : program;
 }
 
+/* A second build would more than double a lifted one's time, and C++'s and Python's bindings always ask for
+ * the log. So the warnings go where the runtime puts them: after the line that says that it has started. */
+static cl_int answer_lifted_log(const struct record *record, cl_device_id device, size_t size, void *value,
+                                size_t *size_ret)
+{
+    AUTO_TEXT struct text drivers = {0}, log = {0};
+    add_build_log(&drivers, record->cl, record->product.shadow, &device, 1);
+    const char *start = text_string(&drivers), *rest = strchr(start, '\n') ? strchr(start, '\n') + 1 : start;
+    text_printf(&log, "%.*s%s%s", (int)(rest - start), start, record->product.warnings.data, rest);
+    return drivers.failed || log.failed ? CL_OUT_OF_HOST_MEMORY
+                                        : answer_string(log.data, size, value, size_ret);
+}
+
 cl_int hook_clGetProgramBuildInfo(const struct opencl_entrance *entrance, cl_program program,
                                   cl_device_id device, cl_program_build_info param_name,
                                   size_t param_value_size, void *param_value, size_t *param_value_size_ret)
@@ -108,6 +121,8 @@ cl_int hook_clGetProgramBuildInfo(const struct opencl_entrance *entrance, cl_pro
     if (failure && param_name == CL_PROGRAM_BUILD_STATUS)
         return opencl_answer(&(cl_build_status){CL_BUILD_ERROR}, sizeof(cl_build_status), param_value_size,
                              param_value, param_value_size_ret);
+    if (call && record->product.warnings.length && param_name == CL_PROGRAM_BUILD_LOG)
+        return answer_lifted_log(record, device, param_value_size, param_value, param_value_size_ret);
     if (record)
         program = param_name == CL_PROGRAM_BUILD_LOG ? holder_of_log(record, device) : described_by(record);
     return entrance->next.clGetProgramBuildInfo(program, device, param_name, param_value_size, param_value,

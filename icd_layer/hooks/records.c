@@ -76,6 +76,7 @@ void product_free(struct product *product, const struct record *record)
         if (programs[i] && programs[i] != record->handle)
             record->cl->clReleaseProgram(programs[i]);
     program_free(&product->program);
+    text_free(&product->warnings);
     text_free(&product->failure);
     *product = (struct product){0};
 }

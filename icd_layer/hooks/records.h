@@ -19,7 +19,8 @@ struct product {
     bool hides_arguments; /* it was built from SPIR-V, so the driver does not know how its source declares
                              them */
     bool was_original_tried;
-    struct text failure; /* why we have failed the build */
+    struct text warnings; /* of the front end that lifted it, which the driver has not seen */
+    struct text failure;  /* why we have failed the build */
 };
 
 struct record {

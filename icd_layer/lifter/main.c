@@ -64,6 +64,8 @@ static const char *lift(const struct request *request)
     size_t size = result->methods->size(result);
     int error = write_descriptor(STDOUT_FILENO, &size, sizeof(size));
     error = error ? error : write_descriptor(STDOUT_FILENO, result->methods->code(result), size);
+    const char *log = result->methods->log(result);
+    error = error || !log ? error : write_descriptor(STDOUT_FILENO, log, strlen(log));
     return error ? strerror(error) : NULL;
 }
 

@@ -3,8 +3,8 @@
  * __builtin_prefetch.
  *
  * Standard input has the fields below, each with a NUL after it, and then each embedded header's name and
- * text. Standard output gets the module's size as a size_t and then the module, or nothing. Standard error
- * gets why. */
+ * text. Standard output gets the module's size as a size_t, the module, and the compiler's warnings. Or it
+ * gets nothing, and standard error gets why. */
 #pragma once
 
 #define LIFTER_NAME "spvmend-lift"

@@ -63,9 +63,9 @@ def answer(function, *arguments):
 
 
 def log_of(program):
-    """Drivers name the source by a counter or a temporary file."""
+    """Drivers name the source by a counter or a temporary file. Intel's counts the instructions that will run."""
     log = text("clGetProgramBuildInfo", program, devices[0], BUILD_LOG)
-    return re.sub(r"\S*(:\d+:\d+:)", r"\1", log)
+    return re.sub(r"\S*(:\d+:\d+:)", r"\1", re.sub(r"\d+ instructions", "instructions", log))
 
 
 def state_of(program, device=devices[0]):
