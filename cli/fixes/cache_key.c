@@ -47,7 +47,7 @@ static void add_flag(struct strings *variables, const char *name, const char *fl
 {
     const char *own = setting(name);
     if (!own || !strstr(own, flag))
-        strings_add(variables, format("%s=%s%s%s", name, own ? own : "", own ? " " : "", flag), NULL);
+        strings_add(variables, format("%s=%s%s%s", name, flag, own ? " " : "", own ? own : ""), NULL);
 }
 
 void add_cache_key_variables(struct strings *variables, bool is_watching)

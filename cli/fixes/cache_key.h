@@ -8,7 +8,7 @@
 
 /* "-DSPVMEND_FIXES_" and a hash. It is new every time if code is dumped or overridden. */
 const char *cache_key_flag(bool is_watching);
-/* Adds "NAME=VALUE" for chipStar's variables: the user's own flags, and ours. */
+/* Adds "NAME=VALUE" for chipStar's variables: our flag, and then the user's own. */
 void add_cache_key_variables(struct strings *variables, bool is_watching);
 /* Sets them in this process. */
 void set_cache_key_variables(void);

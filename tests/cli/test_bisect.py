@@ -71,8 +71,8 @@ def test_a_flaky_check_writes_nothing(output, tmp_path, passing_runs):
 
 
 def test_a_hang_is_a_failure(output):
-    done = bisect(LAVAPIPE_22, output, f"{halves_check()} || sleep 600", "--disable", "all", "--timeout", "8")
-    assert "was stopped after 8 s" in done.stderr
+    done = bisect(LAVAPIPE_22, output, f"{halves_check()} || sleep 600", "--disable", "all", "--timeout", "5")
+    assert "was stopped after 5 s" in done.stderr
     assert list(run_halves("--disable", "lavapipe-unpack-half", "--db", output).values) == HALVES_RIGHT
 
 
@@ -90,6 +90,49 @@ def test_an_unwritable_output_is_refused_before_any_run(tmp_path):
     assert done.returncode == 1 and "cannot write" in done.stderr and "Run 1" not in done.stderr
 
 
+def test_finds_a_drivers_variable_from_the_list_of_cures(output):
+    """The check stands in for a fault that nothing but this value of the variable cures."""
+    source = "kernel void k(global int *w) {\n#ifdef SPVMEND_POCL_WORK_GROUP_METHOD\nconst int cbs = 1, loops = 2;\n"
+    source += "w[0] = SPVMEND_POCL_WORK_GROUP_METHOD;\n#endif\n}"
+    bisect(POCL_7, output, comparison(POCL_7, source, np.zeros(1, "i4"), np.ones(1, "i4")), "--timeout", "600")
+    assert values_of(output, "variable") == ["POCL_WORK_GROUP_METHOD=cbs"]
+
+
+def test_report_then_describes_that_fault_and_no_other(output):
+    remainder = "#version 450\nlayout(binding = 0) buffer B { int w[]; };\nvoid main() { w[0] %= w[1]; }"
+    check = comparison(LAVAPIPE_22, compile_glsl(remainder), np.array([-7, 3], "i4"), np.array([2, 3], "i4"))
+    assert bisect(LAVAPIPE_22, output, check).returncode == 0
+    for arguments in ([], [output]):
+        text = spvmend("report", *arguments, env=LAVAPIPE_22.env).stdout
+        assert "Smallest failing probe: signed-mod.spvasm" in text and "unpack" not in text
+
+
+def test_a_race_that_a_fix_hides_is_not_blamed_on_the_driver(output):
+    need("/usr/bin/oclgrind")
+    source = """kernel void k(global int *w) {
+        local int shared[8];
+        int id = get_local_id(0);
+        shared[id] = id;
+        int seen = shared[7 - id];
+    #ifndef __OPTIMIZE__
+        seen = 7 - id;
+    #endif
+        w[id] = seen + 0 * (id ? 0 : (shared[7] = 7));
+    }"""
+    given, right = np.zeros(8, "i4"), np.arange(8, dtype="i4")[::-1]
+    check = comparison(POCL_3, source, given, right).replace(" run ", " run --items 8 ")
+    done = bisect(POCL_3, output, check, "--timeout", "600")
+    assert (
+        "data race" in done.stdout
+        and "program's own bug" in done.stdout
+        and "report" not in done.stdout.replace("reports", "")
+    )
+    assert values_of(output, "evidence") == []
+    done = spvmend("report", env=POCL_3.env, check=False)
+    assert (done.returncode, done.stdout) == (1, "") and "bug in the program itself" in done.stderr
+
+
+@pytest.mark.long
 def test_rediscovers_the_openmm_fix(output):
     command = [need(PREFIXES / "openmm/bin/python"), ROOT / "tests/openmm_forces.py"]
     done = spvmend(

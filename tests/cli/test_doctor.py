@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from faults import halves_check, sines_check
 from harness import LAVAPIPE_22, POCL_3, POCL_7, PREFIXES, ROOT, need, spvmend
 
@@ -26,7 +27,15 @@ def test_shows_loaders_devices_quirks_and_near_misses(config_folder):
 
 
 def test_no_driver_is_no_error():
-    assert "no device; install a driver" in spvmend("doctor").stdout
+    text = spvmend("doctor").stdout
+    assert "no device; install a driver" in text and "probe" not in text
+
+
+def test_a_variable_alone_is_not_called_mending(config_folder):
+    (config_folder / "a.db").write_text("[quirk mine]\nvariable = POCL_PREGION_VALUE_REMAT=0\n")
+    command = doctor("--disable", "all", "--enable", "mine", "--", "sh", "-c", sines_check(), env=POCL_3.env)["command"]
+    assert [(fix["quirk"], fix["outcome"], fix["programs"]) for fix in command["fixes"]] == [("mine", "set", 1)]
+    assert "mended" not in command["advice"] and "nothing about its results" in command["advice"]
 
 
 def test_proof_fails_when_the_files_are_there_but_the_layer_is_not_used():
@@ -55,6 +64,7 @@ def test_says_whether_a_commands_code_arrived():
     assert "loaded no OpenCL, Vulkan or Level Zero loader" in spvmend("doctor", "--", "true").stdout
 
 
+@pytest.mark.long
 def test_sees_the_loader_that_a_conda_environment_brings():
     python = need(PREFIXES / "openmm/bin/python")
     script = ROOT / "tests/openmm_forces.py"

@@ -1,8 +1,11 @@
 """--dump and --override."""
 
+import json
+import sys
+
 import numpy as np
 from faults import HALVES_RIGHT, SINES, SINES_INPUT, run_halves
-from harness import POCL_3, run_kernel, spvmend
+from harness import POCL_3, ROOT, run_kernel, spvmend
 
 
 def run_sines(*flags, **options):
@@ -42,3 +45,15 @@ def test_spirv_is_dumped_and_edited_as_text(tmp_path):
     edit.write_text("OpCapability Shader\nOpNonsense\n")
     done = spvmend("run", "--override", tmp_path, "echo", "ran", check=False)
     assert (done.returncode, done.stdout) == (1, "") and f"{edit}:2: " in done.stderr
+
+
+def test_an_override_survives_pyopencls_cache_defeating_line(tmp_path):
+    def values(*flags):
+        command = [sys.executable, ROOT / "tests/icd_layer/pyopencl_client.py"]
+        return json.loads(spvmend("run", *flags, "--", *command, env=POCL_3.env).stdout)["values"]
+
+    assert values("--dump", tmp_path) == [100]
+    (before,) = [path for path in tmp_path.glob("*.before.cl") if "1e20f" in path.read_text()]
+    assert "pyopencl_defeat_cache" in before.read_text()
+    before.with_name(before.name.replace("before", "edit")).write_text("kernel void k(global int *w) { w[0] = 5; }")
+    assert values("--override", tmp_path) == [5]

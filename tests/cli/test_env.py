@@ -6,12 +6,15 @@ from harness import LIB, SPVMEND, need, run, scratch_file, spvmend
 from reaching import RIGHT_ORDER, driver_env, moved_to, reload_module, run_logged
 
 VARIABLES = ["OPENCL_LAYERS", "XDG_DATA_DIRS", "VK_IMPLICIT_LAYER_PATH", "LD_PRELOAD", "LD_LIBRARY_PATH", "LD_AUDIT"]
+VARIABLES += ["CHIP_JIT_FLAGS_OVERRIDE", "CHIP_JIT_FLAGS"]
 USERS_OWN = {
     "OPENCL_LAYERS": "/my layers/*.so",
     "XDG_DATA_DIRS": "/a:/b",
     "VK_IMPLICIT_LAYER_PATH": "/c",
     "LD_LIBRARY_PATH": "/d",
     "LD_PRELOAD": "libm.so.6",
+    "CHIP_JIT_FLAGS": "-DA=1 -DB",
+    "CHIP_JIT_FLAGS_OVERRIDE": "-cl-std=CL3.0",
 }
 SHELLS = {
     "sh": ["sh", "-euc", 'eval "$(cat "$SCRIPT")"; env -0'],

@@ -70,6 +70,43 @@ def test_reads_a_probe_as_people_save_it(config_folder, line_end):
     assert [row["verdict"] for row in probe(LAVAPIPE_22, "mine")[1]] == ["fixed"]
 
 
+def test_leads_with_this_devices_faults_one_row_each():
+    names = ["signed-mod", "int-float-int", "unpack-half", "scalar-select"]
+    rows = [
+        line.split()[:3]
+        for line in spvmend("probe", *names, env=LAVAPIPE_22.env).stdout.splitlines()
+        if line[:2] == "  "
+    ]
+    assert sorted(rows) == [
+        ["fixed", "lavapipe-int-float-int", "[off]"],
+        ["fixed", "lavapipe-signed-mod", "[off]"],
+        ["fixed", "lavapipe-unpack-half", "[on]"],
+    ]
+    everything = spvmend("probe", "--all", *names, env=LAVAPIPE_22.env).stdout
+    assert "nvidia-signed-mod" in everything and "not-affected   arm-scalar-select" in everything
+    assert "nvidia-signed-mod" in {row["quirk"] for row in probe(LAVAPIPE_22, *names)[1]}
+
+
+def test_takes_files_with_or_without_a_quirk(tmp_path):
+    add_probe(tmp_path, "fine", "w[0] = 1;")
+    add_probe(tmp_path, "hopeless", "w[0] = 2;")
+    files = [tmp_path / "fine.cl", tmp_path / "hopeless.cl", ROOT / "probes/vector-sin.cl"]
+    status, rows = probe(POCL_3, *files, ROOT / "probes/unpack-half.spvasm")
+    assert (status, [row["verdict"] for row in rows]) == (1, ["not-affected", "not-fixed", "fixed"])
+    assert "pocl-vector-sin" in rows[2]["applied"] and (rows[1]["bare"], rows[1]["mended"]) == ("2", "2")
+    assert "not-fixed      " in spvmend("probe", tmp_path, env=POCL_3.env, check=False).stdout
+
+    done = spvmend("probe", tmp_path / "missing.cl", check=False)
+    assert (done.returncode, done.stdout) == (1, "") and "missing.cl:1: cannot be read" in done.stderr
+
+
+def test_a_fault_with_no_cure_is_warned_of(config_folder):
+    add_probe(config_folder, "hopeless", "w[0] = 2;")
+    (config_folder / "a.db").write_text("[database]\nformat = 3\n[quirk mine]\nwarning = Twos\nprobe = hopeless\n")
+    status, rows = probe(POCL_3, "mine")
+    assert (status, [row["verdict"] for row in rows]) == (0, ["warned"])
+
+
 def test_a_terminal_gets_progress():
     reader, terminal = pty.openpty()
     env = os.environ | LAVAPIPE_22.env

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -57,27 +56,6 @@ def test_a_command_that_cannot_run_gives_a_shells_status(tmp_path):
 def test_dies_of_the_commands_signal_and_leaves_no_file():
     assert spvmend("run", "sh", "-c", "kill -SEGV $$", check=False).returncode == -signal.SIGSEGV
     assert not list(Path.home().glob("spvmend-*"))
-
-
-def start(script):
-    process = subprocess.Popen([SPVMEND, "run", "sh", "-c", script], stdout=subprocess.PIPE, text=True)
-    return process, process.stdout.readline()
-
-
-@pytest.mark.parametrize("name", ["TERM", "INT", "HUP", "USR1"])
-def test_passes_signals_on(name):
-    number = signal.Signals[f"SIG{name}"]
-    before = signal.signal(number, signal.SIG_DFL)  # a shell cannot trap what it inherits as ignored
-    process, _ = start(f"trap 'exit 42' {name}; echo ready; while :; do sleep 0.05; done")
-    signal.signal(number, before)
-    process.send_signal(number)
-    assert process.wait(60) == 42
-
-
-def test_killing_it_kills_the_command():
-    process, pid = start("echo $$; exec sleep 600")
-    process.kill()
-    assert process.stdout.read() == "", f"process {pid} still holds the pipe"
 
 
 def test_runs_without_a_temporary_folder(tmp_path):

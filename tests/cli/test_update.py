@@ -10,6 +10,7 @@ import tarfile
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 import pytest
 from harness import BUILD, LAVAPIPE_22, POCL_3, ROOT, need, run
@@ -255,6 +256,20 @@ def test_limits(site):
     huge.size = 1 << 40
     (site.scratch / "huge.tar").write_bytes(huge.tobuf(tarfile.GNU_FORMAT) + bytes(1024))
     assert "limit of 64 MiB" in site.refusal(site.scratch / "huge.tar")
+
+
+@pytest.mark.parametrize("mode", ["w:gz", "w:xz", "w:bz2"])
+def test_a_flipped_bit_never_installs_other_data(site, mode):
+    random = Random(mode)
+    # Noise in a comment, where no parser can notice a change.
+    files = files_of(11, "".join(f"# {random.randbytes(30).hex()}\n" for _ in range(40)))
+    whole = write_tarball(site.scratch / "whole", files, mode=mode).read_bytes()
+    for bit in random.sample(range(len(whole) * 8), 40):
+        flipped = bytearray(whole)
+        flipped[bit // 8] ^= 1 << bit % 8
+        (site.scratch / "flipped").write_bytes(flipped)
+        done = site.update("--force", site.scratch / "flipped", check=False)
+        assert done.returncode == 1 or site.installed() == files, bit
 
 
 def test_what_is_no_whole_tarball_is_refused(site):

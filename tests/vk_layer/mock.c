@@ -1,7 +1,8 @@
 /* A layer that stands in for a driver's compiler, for what no driver here does: module identifiers, pipeline
  * binaries, NVIDIA's extensions, real deferral and refusing code. It prints what it is given.
  *
- * MOCK_REFUSES is "modules" or "pipelines" for mended code, or "everything" for all pipelines. */
+ * MOCK_REFUSES is "modules" or "pipelines" for mended code, or "everything" for all pipelines.
+ * MOCK_NVIDIA is a `driverInfo`, under which the device passes for NVIDIA's. */
 #include "engine/base/macros.h"
 #include "engine/base/words.h"
 #include "vk_layer/api.h"
@@ -203,6 +204,13 @@ static void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties
         (void *)find(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_PROPERTIES_EXT);
     if (identifiers)
         memcpy(identifiers->shaderModuleIdentifierAlgorithmUUID, KINDS[0], VK_UUID_SIZE);
+    VkPhysicalDeviceDriverProperties *driver =
+        (void *)find(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
+    if (driver && getenv("MOCK_NVIDIA")) {
+        driver->driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+        snprintf(driver->driverInfo, sizeof(driver->driverInfo), "%s", getenv("MOCK_NVIDIA"));
+        properties->properties.driverVersion = 535u << 22 | (261u & 0xff) << 14 | 3u << 6;
+    }
 }
 
 static void destroy_device(VkDevice device, const VkAllocationCallbacks *allocator)

@@ -181,6 +181,40 @@ def test_refused_code_is_retried_while_the_rest_stays_mended(route, refuses, exp
     }
 
 
+def counting_quirk(folder, more="patch = count"):
+    (folder / "count.db").write_text(f"[database]\nformat = 3\n[quirk counting]\n{more}\n")
+    return ["--disable", "all", "--enable", "counting"]
+
+
+def test_the_summary_takes_back_a_module_that_is_refused_in_its_pipelines(config_folder):
+    sturdy = shader(body="int sturdy = w[1]; w[0] = sturdy ^ w[2];")
+    command = [TEST_PROGRAMS / "vulkan-mocked-routes", "batch", shader(), sturdy]
+    summaries = [
+        run(SPVMEND, "run", *counting_quirk(config_folder), "--", *command, env=LAVAPIPE_26.env | mock(refuses)).stderr
+        for refuses in (None, "pipelines")
+    ]
+    assert "mended 3 programs" in summaries[0]
+    assert "mended 1 program " in summaries[1] and "NOT applied to 2 programs" in summaries[1]
+
+
+@pytest.mark.parametrize(("route", "refuses"), [("batch", "pipelines"), ("objects", "pipelines")])
+def test_an_object_without_its_required_fix_is_not_made(config_folder, route, refuses):
+    sturdy = shader(body="int sturdy = w[1]; w[0] = sturdy ^ w[2];")
+    flags = [*counting_quirk(config_folder), "--require", "counting"]
+    printed, warnings = launch("mocked-routes", route, shader(), sturdy, env=mock(refuses), flags=flags, check=False)
+    assert printed.endswith("=-13") and "leaked" not in printed
+    assert "quirk counting is required, but the driver refused the mended code; the build fails" in warnings
+
+
+@pytest.mark.parametrize(("spelt", "version"), [("535.261.03", "535.261.3"), ("", "535.5.3")])
+def test_nvidias_minor_version_does_not_wrap(spelt, version, tmp_path):
+    env = LAVAPIPE_26.env | mock() | {"MOCK_NVIDIA": spelt}
+    run(SPVMEND, "run", "--log", tmp_path / "log", TEST_PROGRAMS / "vulkan-mocked-routes", "ignored", shader(), env=env)
+    assert {(each["driver"], each["driver_version"]) for each in read_log(tmp_path / "log", "device")} == {
+        ("nvidia", version)
+    }
+
+
 def test_a_failure_that_is_not_ours_is_passed_on_in_silence():
     printed = output("mocked-routes", "batch", shader(), shader(), env=mock("everything"), flags=COUNT)
     assert printed.endswith("original original original =-13")

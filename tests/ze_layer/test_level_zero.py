@@ -154,6 +154,31 @@ def test_refused_code_is_tried_again_as_it_came(mode, refused):
     assert "refused code mended by quirk mock" in run.stderr and "may be wrong" in run.stderr
 
 
+def test_a_build_that_fails_only_in_its_log_is_a_refusal():
+    run, inputs, events = create("single", reload_module(), env={"MOCK_ZE_REFUSES": "-added", "MOCK_ZE_IS_LAZY": 1})
+    assert inputs == [(reload_module(), "-own")]
+    assert events == ["built", "module-destroyed", "log-destroyed", "built", "log-destroyed"]
+    assert [(each["outcome"], "backend compiler" in each["detail"]) for each in run.events("fix")] == [
+        ("refused", True)
+    ]
+
+
+def test_a_module_without_its_required_fix_is_not_made():
+    env = {"MOCK_ZE_REFUSES": "-added", "SPVMEND_REQUIRE": "mock"}
+    run, _, events = create("single", reload_module(), env=env, status=BUILD_FAILED)
+    assert "module-destroyed" in events and "quirk mock is required, but the driver refused" in run.stderr
+    assert create("single", reload_module(), mended=["--strict"])[1] == [(mended_module(), "-own -added")]
+
+
+@pytest.mark.parametrize("loader", ["system", "symbolic"])
+@pytest.mark.parametrize(("first", "outcome"), [([], "mended-earlier"), (None, "binary")], ids=["mended", "bare"])
+def test_a_saved_binary_is_known_again(loader, first, outcome, tmp_path):
+    env = loader_env(loader)
+    create("linked", reload_module(), library_module(), mended=first, env=env | {"ZE_CLIENT_SAVES": tmp_path / "saved"})
+    run, _, _ = create("native", (tmp_path / "saved").read_bytes(), env=env)
+    assert [each["outcome"] for each in run.events("fix")] == [outcome]
+
+
 def test_the_programs_own_error_is_not_blamed_on_a_quirk():
     run, inputs, _ = create("single", reload_module(), env={"MOCK_ZE_REFUSES": "-own"}, status=BUILD_FAILED)
     assert (inputs, run.stderr) == ([(reload_module(), "-own")], "")

@@ -1,5 +1,6 @@
 /* A Level Zero program that creates one module. All that it hands over is read-only memory.
- * Usage: routes-ze-client single|native|sub-device|linked|linked-no-options|linked-second FILE... */
+ * Usage: routes-ze-client single|native|sub-device|linked|linked-no-options|linked-second FILE...
+ * ZE_CLIENT_SAVES names a file for the module's binary. */
 #include "engine/base/file.h"
 
 #include <dlfcn.h>
@@ -90,5 +91,11 @@ EXPORT int main(int argc, char **argv)
     const ze_module_desc_t *desc = describe_module(argv[1], (uint32_t)argc - 2, argv + 2);
     ze_result_t result = FUNCTION(zeModuleCreate)(context, device, desc, &module, &log);
     CHECK(zeModuleBuildLogDestroy, log);
+    if (getenv("ZE_CLIENT_SAVES")) {
+        uint8_t binary[64];
+        size_t size = sizeof(binary);
+        CHECK(zeModuleGetNativeBinary, module, &size, binary);
+        check(put_file(getenv("ZE_CLIENT_SAVES"), binary, size) == 0, "saving");
+    }
     return result == ZE_RESULT_SUCCESS ? 0 : result == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ? 3 : 1;
 }

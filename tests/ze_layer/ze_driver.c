@@ -2,8 +2,9 @@
  *
  *   MOCK_ZE_DEVICE_ID   the GPU's PCI id
  *   MOCK_ZE_FOLDER      if set, gets the latest inputs as N.spv and N.options, and a file of events
- *   MOCK_ZE_REFUSES     a build fails if a module or its options hold this text */
-#include "engine/base/macros.h"
+ *   MOCK_ZE_REFUSES     a build fails if a module or its options hold this text
+ *   MOCK_ZE_IS_LAZY     such a build still returns success, and only its log tells */
+#include "engine/base/words.h"
 
 #include <level_zero/ze_ddi.h>
 #include <limits.h>
@@ -14,6 +15,8 @@
 
 /* A handle is the address of one of these. */
 static char the_driver, the_device, the_sub_device, the_context, the_module, the_log;
+static const char *log_text = "";
+static uint64_t native_binary; /* a hash of the latest inputs */
 
 static void save(const char *name, const char *mode, const void *data, size_t size)
 {
@@ -105,6 +108,7 @@ static bool take_input(uint32_t index, const uint8_t *code, size_t size, const c
     save(name, "we", code, size);
     snprintf(name, sizeof(name), "%u.options", index);
     save(name, "we", options, strlen(options));
+    native_binary = hash_bytes(index ? native_binary : 0, code, size);
     const char *refused = getenv("MOCK_ZE_REFUSES");
     return !refused || (!memmem(code, size, refused, strlen(refused)) && !strstr(options, refused));
 }
@@ -122,7 +126,8 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
                                linked->pBuildFlags ? linked->pBuildFlags[i] : NULL);
     if (log)
         *log = (void *)&the_log;
-    if (!is_built)
+    log_text = is_built ? "" : "error: backend compiler failed build.";
+    if (!is_built && !getenv("MOCK_ZE_IS_LAZY"))
         return note("refused ", ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
     *module = (void *)&the_module;
     return note("built ", ZE_RESULT_SUCCESS);
@@ -131,6 +136,29 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
 static ze_result_t destroy_log(ze_module_build_log_handle_t log)
 {
     return note("log-destroyed ", ZE_RESULT_SUCCESS);
+}
+
+static ze_result_t give(const void *answer, size_t answer_size, size_t *size, void *room)
+{
+    if (room)
+        memcpy(room, answer, answer_size);
+    *size = answer_size;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t get_log(ze_module_build_log_handle_t log, size_t *size, char *text)
+{
+    return give(log_text, strlen(log_text) + 1, size, text);
+}
+
+static ze_result_t get_binary(ze_module_handle_t module, size_t *size, uint8_t *binary)
+{
+    return give(&native_binary, sizeof(native_binary), size, binary);
+}
+
+static ze_result_t destroy_module(ze_module_handle_t module)
+{
+    return note("module-destroyed ", ZE_RESULT_SUCCESS);
 }
 
 #define TABLE(function, type, ...)                                     \
@@ -147,6 +175,8 @@ TABLE(zeGetDeviceProcAddrTable, ze_device_dditable_t, .pfnGet = get_devices,
       .pfnGetSubDevices = get_sub_devices, .pfnGetProperties = get_device_properties,
       .pfnGetModuleProperties = get_module_properties)
 TABLE(zeGetContextProcAddrTable, ze_context_dditable_t, .pfnCreate = create_context)
-TABLE(zeGetModuleProcAddrTable, ze_module_dditable_t, .pfnCreate = create_module)
-TABLE(zeGetModuleBuildLogProcAddrTable, ze_module_build_log_dditable_t, .pfnDestroy = destroy_log)
+TABLE(zeGetModuleProcAddrTable, ze_module_dditable_t, .pfnCreate = create_module,
+      .pfnDestroy = destroy_module, .pfnGetNativeBinary = get_binary)
+TABLE(zeGetModuleBuildLogProcAddrTable, ze_module_build_log_dditable_t, .pfnDestroy = destroy_log,
+      .pfnGetString = get_log)
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
