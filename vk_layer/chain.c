@@ -1,5 +1,9 @@
 #include "vk_layer/chain.h"
 
+#include "vk_layer/device_nodes.h"
+
+#include <vulkan/vk_layer.h>
+
 #define NODE(type, structure)                       \
     {                                               \
         VK_STRUCTURE_TYPE_##type, sizeof(structure) \
@@ -8,6 +12,7 @@
 static const struct {
     uint32_t type, size;
 } NODES[] = {
+    NODE(LOADER_DEVICE_CREATE_INFO, VkLayerDeviceCreateInfo),
     NODE(COMPUTE_PIPELINE_CREATE_INFO, VkComputePipelineCreateInfo),
     NODE(GRAPHICS_PIPELINE_CREATE_INFO, VkGraphicsPipelineCreateInfo),
     NODE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR, VkRayTracingPipelineCreateInfoKHR),
@@ -51,6 +56,9 @@ static size_t node_size(const void *node)
     for (size_t i = 0; i < COUNT_OF(NODES); i++)
         if (NODES[i].type == (uint32_t)((const VkBaseInStructure *)node)->sType)
             return NODES[i].size;
+    for (const struct device_node *kind = DEVICE_NODES; kind->size; kind++)
+        if (kind->type == (uint32_t)((const VkBaseInStructure *)node)->sType)
+            return kind->size;
     return 0;
 }
 

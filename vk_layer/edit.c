@@ -25,6 +25,7 @@ bool edit_code(struct edit *edit, const uint32_t **code, size_t *size)
     struct program program;
     struct plan_list plans = plans_of(edit);
     program_mend(&program, &plans, ROUTE_SPIRV, *code, *size);
+    switches_note(&edit->device->switches, &program);
     bool is_mended = program.code && list_push(edit->code, program.code);
     if (is_mended) {
         edit->is_mended = true;
@@ -50,7 +51,10 @@ void edit_note_saved(const struct edit *edit)
 
 static void take_back(struct edit_account *held)
 {
-    account_take_back(&held->account, OUTCOME_REFUSED, NULL);
+    /* What the device was created with stays. */
+    list_for_each (entry, held->account.entries)
+        if (entry->outcome == OUTCOME_MENDED)
+            entry->outcome = OUTCOME_REFUSED;
     if (held->is_refusal_told && atomic_exchange(held->is_refusal_told, true))
         list_for_each (entry, held->account.entries)
             entry->told = entry->outcome;

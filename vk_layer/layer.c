@@ -79,6 +79,11 @@ static VkResult create_instance(const VkInstanceCreateInfo *given, const VkAlloc
         (PFN_vkGetPhysicalDeviceProperties2)next(*handle, is_1_0 ? "vkGetPhysicalDeviceProperties2KHR"
                                                                  : "vkGetPhysicalDeviceProperties2"),
     };
+    instance->switch_queries = (struct switch_queries){
+        (PFN_vkEnumerateDeviceExtensionProperties)next(*handle, "vkEnumerateDeviceExtensionProperties"),
+        (PFN_vkGetPhysicalDeviceFeatures2)next(*handle, is_1_0 ? "vkGetPhysicalDeviceFeatures2KHR"
+                                                               : "vkGetPhysicalDeviceFeatures2"),
+    };
     records_add(&instance->record, *handle);
     return VK_SUCCESS;
 }
@@ -91,9 +96,8 @@ static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *all
     record_free(instance);
 }
 
-static void make_plan(struct vulkan_device *device, const struct device *description)
+static void take_plan(struct vulkan_device *device, const struct plan *plan)
 {
-    const struct plan *plan = process_plan(description);
     if (!plan || !plans_need_code(&(struct plan_list){&plan, 1, 1}))
         return;
     device->plan = plan;
@@ -116,8 +120,23 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
 
     PFN_vkCreateDevice create =
         (PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
-    VkResult result = create(physical, info, allocator, handle);
+    struct device description;
+    vulkan_describe(&instance->queries, physical, info, &description);
+    const struct plan *plan = process_plan(&description);
+    VkDeviceCreateInfo switched = *info;
+    bool is_switched =
+        plan && switches_add(&device->switches, plan, &instance->switch_queries, physical, &switched);
+    VkDevice loader_device = *handle;
+    VkResult result = create(physical, &switched, allocator, handle);
+    if (result != VK_SUCCESS && is_switched) {
+        switches_take_back(&device->switches, result);
+        /* The layers below have moved the link on, and the loader passes itself a pointer in `handle`. */
+        link->u.pLayerInfo = next->pNext;
+        *handle = loader_device;
+        result = create(physical, info, allocator, handle);
+    }
     if (result != VK_SUCCESS) {
+        switches_free(&device->switches);
         record_free(device);
         return result;
     }
@@ -125,9 +144,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     device->handle = *handle;
     device->get_address = next->pfnNextGetDeviceProcAddr;
     device->destroy = (PFN_vkDestroyDevice)device->get_address(*handle, "vkDestroyDevice");
-    struct device description;
-    vulkan_describe(&instance->queries, physical, info, &description);
-    make_plan(device, &description);
+    take_plan(device, plan);
     records_add(&device->record, *handle);
     return VK_SUCCESS;
 }
@@ -140,6 +157,7 @@ static void destroy_device(VkDevice handle, const VkAllocationCallbacks *allocat
     batch_free_deferred(device);
     modules_forget(device);
     device->destroy(handle, allocator);
+    switches_free(&device->switches);
     record_free(device);
 }
 

@@ -4,6 +4,7 @@
 #include "engine/core/plan.h"
 #include "vk_layer/api.h"
 #include "vk_layer/describe.h"
+#include "vk_layer/switches.h"
 
 /* The loader starts each dispatchable object with a pointer to its table. An instance shares that with its
  * physical devices. */
@@ -18,6 +19,7 @@ struct vulkan_instance {
     PFN_vkGetInstanceProcAddr get_address;
     PFN_vkDestroyInstance destroy;
     struct vulkan_queries queries;
+    struct switch_queries switch_queries;
 };
 
 /* The device's commands that carry code, or something that stands for code. None is used to draw or dispatch.
@@ -46,6 +48,7 @@ struct vulkan_device {
     PFN_vkGetDeviceProcAddr get_address;
     PFN_vkDestroyDevice destroy;
     const struct plan *plan; /* NULL when no code needs a look, and nothing is hooked */
+    struct switches switches;
     struct {
 #define DECLARE_POINTER(name) PFN_vk##name name;
         VULKAN_COMMANDS(DECLARE_POINTER)

@@ -102,11 +102,11 @@ static bool find_more_fixes(struct hunt *hunt)
     return hunt->fixes.count > before;
 }
 
-static bool is_in_other_group(const struct hunt *hunt, size_t group, struct span kernel)
+static bool is_in_other_program(const struct hunt *hunt, size_t group, struct span kernel)
 {
     const char *name = format("%.*s", SPAN_ARGS(kernel));
-    for (size_t i = 0; i < hunt->groups.count; i++)
-        if (i != group && words_contain(hunt->groups.items[i], name))
+    list_for_each (program, hunt->scene->programs)
+        if (strcmp(program->kernels, hunt->groups.items[group]) != 0 && words_contain(program->kernels, name))
             return true;
     return false;
 }
@@ -117,7 +117,7 @@ static void add_group_patterns(struct text *patterns, const struct hunt *hunt, s
     size_t count = 0;
     const char *kernels = hunt->groups.items[group];
     for_each_word (kernel, kernels, " ")
-        if ((!count || patterns->length < KERNELS_LIMIT / 4) && !is_in_other_group(hunt, group, kernel) &&
+        if ((!count || patterns->length < KERNELS_LIMIT / 4) && !is_in_other_program(hunt, group, kernel) &&
             ++count)
             words_add_once(patterns, word_pattern(kernel));
     if (!count)

@@ -59,7 +59,7 @@ static bool is_limited(const struct quirk *quirk)
 static bool is_cured_by_own_quirk(const struct rows *rows, const struct row *row)
 {
     list_for_each (own, *rows)
-        if (own->found == row->found && strcmp(own->probe->path, row->probe->path) == 0 &&
+        if (own->quirk && own->found == row->found && strcmp(own->probe->path, row->probe->path) == 0 &&
             own->verdict == VERDICT_FIXED && is_for_device(own) && is_needed_and_safe(rows, own) &&
             !is_limited(own->quirk))
             return true;
@@ -80,7 +80,7 @@ bool would_turn_on(const struct rows *rows, const struct row *row)
 {
     /* A second entry with the same fix would keep it on after a --disable of the first. */
     list_for_each (other, *rows)
-        if (other->found == row->found && is_same_fix(other->quirk, row->quirk) &&
+        if (other->quirk && other->found == row->found && is_same_fix(other->quirk, row->quirk) &&
             is_needed_and_safe(rows, other) && (is_for_device(other) || other < row))
             return false;
     return is_needed_and_safe(rows, row) && cures_more_than_own_quirks(rows, row);
@@ -90,7 +90,8 @@ static bool would_turn_off(const struct rows *rows, const struct row *row)
 {
     bool is_unneeded =
         has_verdict(rows, row, VERDICT_NOT_AFFECTED) || has_verdict(rows, row, VERDICT_BROKEN_BY_FIX);
-    bool is_faulty = has_verdict(rows, row, VERDICT_FIXED) || has_verdict(rows, row, VERDICT_NOT_FIXED);
+    bool is_faulty = has_verdict(rows, row, VERDICT_FIXED) || has_verdict(rows, row, VERDICT_NOT_FIXED) ||
+                     has_verdict(rows, row, VERDICT_WARNED);
     /* Nobody has seen a reported fault's probe fail, so its passing proves nothing. */
     return is_unneeded && !is_faulty && quirk_device_mismatch(row->quirk, &row->found->device) == KEY_COUNT &&
            quirk_is_on_by_default(row->quirk) && strcmp(quirk_evidence(row->quirk), "reproduced") == 0;
