@@ -41,6 +41,13 @@ def test_remainders(source, reference, edit):
     require_mended(*sweep(VULKAN, terms, source, ["--enable", "nvidia-signed-mod"], edit))
 
 
+@pytest.mark.parametrize("source", ["varying", "uniform"])
+@pytest.mark.parametrize("reference, edit", [(np.mod, bytes), (np.fmod, with_srem)], ids=["SMod", "SRem"])
+def test_remainders_by_maintenance8(source, reference, edit):
+    terms = [term for dtype in SIGNED for term in remainder_terms(dtype, 2, reference)]
+    require_mended(*sweep(VULKAN, terms, source, ["--require", "nvidia-maintenance8"], edit))
+
+
 @pytest.mark.parametrize("source", ["varying", "constant"])
 def test_patches_for_other_drivers_keep_right_results_right(source):
     terms = unpack_terms() + [term for dtype in FLOATS for term in ldexp_terms(dtype, 2)]
