@@ -73,9 +73,9 @@ static bool mend_binaries(struct work *work, struct binaries *binaries, struct a
             program_mend(&ptx, &own.plans, ROUTE_PTX, code, size);
         else
             note_no_ptx(work);
-        /* What has no form for PTX had its turn as source. */
+        /* This is no saved binary: every other fix had its turn as source. */
         list_for_each (entry, ptx.account.entries)
-            if (entry->outcome == OUTCOME_NO_FORM)
+            if (!is_ptx_step(entry->plan, entry->step) || entry->outcome == OUTCOME_BINARY)
                 entry->outcome = OUTCOME_NOT_NEEDED;
         text_free(&ptx.account.kernels);
         account_inherit(account, &ptx.account);

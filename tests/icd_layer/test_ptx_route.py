@@ -11,6 +11,7 @@ import pytest
 from harness import LIB, POCL_3, ROOT, TEST_PROGRAMS, need, read_log, run, run_kernel, scratch_file
 from ptx_code import MAX_OF_NEGATION, compile_ptx, rewrite_ptx, without_marker
 
+CLIENT = ROOT / "tests/nvidia/ways_in.py"
 INPUT = np.array([-13, 2, 6], "i4")
 QUIRK, PATCH = "nvidia-max-negation", "ptx-keep-negation"
 
@@ -33,9 +34,8 @@ def launch(env):
 
 def test_every_way_in_is_mended_once(ptx):
     env = mock(ptx)
-    client = ROOT / "tests/nvidia/ways_in.py"
     seen = json.loads(
-        run(sys.executable, client, scratch_file(MAX_OF_NEGATION), scratch_file(ptx + "\0"), env=env).stdout
+        run(sys.executable, CLIENT, scratch_file(MAX_OF_NEGATION), scratch_file(ptx + "\0"), env=env).stdout
     )
     mended = seen["source"]["binary"]
     assert without_marker(mended) == without_marker(rewrite_ptx(ptx, PATCH)) + "\0" != ptx + "\0"
@@ -45,14 +45,22 @@ def test_every_way_in_is_mended_once(ptx):
     assert (seen["source"]["source"], seen["source"]["argument"]) == (MAX_OF_NEGATION, "w")
 
 
+def test_saved_ptx_gets_the_ptx_fixes_and_is_not_said_to_have_the_others(ptx):
+    env = mock(ptx)
+    run(sys.executable, CLIENT, scratch_file(MAX_OF_NEGATION), scratch_file(ptx + "// saved long ago\n"), env=env)
+    fixes = read_log(env["SPVMEND_LOG"], "fix")
+    assert [each["outcome"] for each in fixes if each["quirk"] == QUIRK][-2:] == ["mended-earlier", "mended"]
+    assert [each["outcome"] for each in fixes if each["quirk"] == "nvidia-mad-sat"] == ["binary"]
+
+
 def test_code_that_needs_nothing_keeps_its_own_program():
-    env = mock(compile_ptx("kernel void k(global int *w) { w[0] = -w[1]; }"), SPVMEND_REQUIRE=QUIRK)
+    env = mock(compile_ptx("kernel void k(global int *w) { w[0] = -w[1]; }"), SPVMEND_STRICT=1)
     assert launch(env).values[0] == 13
     assert not read_log(env["SPVMEND_LOG"], "warning")
 
 
 def test_the_log_names_the_route_and_the_quirk(ptx):
-    env = mock(ptx, SPVMEND_REQUIRE=QUIRK)
+    env = mock(ptx, SPVMEND_STRICT=1)
     assert launch(env).values[0] > len(ptx)
     (event,) = (each for each in read_log(env["SPVMEND_LOG"], "program") if each["route"] == "ptx")
     assert (event["quirks"], event["patches"], event["kernels"]) == ([QUIRK], [PATCH], ["k"])

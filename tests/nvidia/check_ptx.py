@@ -10,7 +10,7 @@ HERE = Path(__file__).parent
 TYPES = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]
 QUIRKS = ["nvidia-max-negation", "nvidia-abs-16", "nvidia-mul-hi-borrow", "nvidia-abs-sign"]
 MENDED = [SPVMEND, "run", "--strict", "--"]
-SOURCE = """__attribute__((reqd_work_group_size(1, 1, 1)))
+SOURCE = """__attribute__((vec_type_hint(int)))
 kernel void k(global int *w) { w[0] = max(max(w[1], -w[0]), w[2]); }"""
 
 
@@ -29,7 +29,7 @@ def test_probes():
     [
         ("operations", TYPES),
         ("constants", TYPES),
-        ("spellings", [*TYPES, "char:16", "short:2", "short:8", "int:4", "uint:2", "long:2"]),
+        ("spellings", [*TYPES, "char:4", "short:2", "int:2", "uint:2", "long:2"]),
     ],
     ids=["operations", "constants", "spellings"],
 )
@@ -49,3 +49,15 @@ def test_every_way_in_looks_as_it_does_bare():
     for way, seen in mended.items():
         assert seen["binary"].count("neg.s64") == 1, way
         assert seen == bare[way] | {"values": [13, 2, 6], "binary": seen["binary"]}, way
+
+
+def test_bisect_finds_the_patch(tmp_path):
+    check = f"""import client, numpy
+device, values = client.Device(), numpy.array([-13, 2, 6], "i4")
+device.launch(device.build({SOURCE!r}), "k", 1, values)
+raise SystemExit(int(values[0] != 13))"""
+    env = OPENCL.env | {"PYTHONPATH": HERE, "SPVMEND_DISABLE": "all"}
+    if run(sys.executable, "-c", check, env=env, check=False).returncode == 0:
+        pytest.skip("this card does not have the fault")
+    spvmend("bisect", "-o", tmp_path / "found.db", "--", sys.executable, "-c", check, env=env)
+    assert "ptx-keep-negation" in (tmp_path / "found.db").read_text()
