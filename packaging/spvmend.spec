@@ -18,6 +18,7 @@ BuildRequires:  pkgconfig(OpenCL)
 BuildRequires:  pkgconfig(SPIRV-Headers)
 BuildRequires:  pkgconfig(SPIRV-Tools)
 BuildRequires:  pkgconfig(vulkan)
+BuildRequires:  vulkan-headers
 Requires:       %{name}-data >= %{version}
 Recommends:     cvise
 Recommends:     oclgrind

@@ -33,7 +33,7 @@
 
 /* A load or store goes through a private copy of n elements of the type Bits. An offset counts `stride`. */
 #define SPVMEND_VL_LOAD(name, V, T, Bits, n, stride) \
-    SPVMEND_FUNCTION V (name)(size_t offset_, const volatile __local T *p_) \
+    SPVMEND_OVERLOAD(V, (name), (size_t offset_, const volatile __local T *p_)) \
     { \
         Bits copy_[stride] __attribute__((__aligned__(32))); \
         for (int i_ = 0; i_ < n; i_++) \
@@ -42,7 +42,7 @@
     }
 
 #define SPVMEND_VL_STORE(name, V, T, Bits, n, stride) \
-    SPVMEND_FUNCTION void (name)(V data_, size_t offset_, volatile __local T *p_) \
+    SPVMEND_OVERLOAD(void, (name), (V data_, size_t offset_, volatile __local T *p_)) \
     { \
         Bits copy_[stride] __attribute__((__aligned__(32))); \
         name(data_, 0, (__private T *)copy_); \
@@ -87,12 +87,12 @@ SPVMEND_VL_HALVES(a_half16, 16, 16, 16)
         return first_; \
     }
 #define SPVMEND_VL_MATH_IN(space, V, I) \
-    SPVMEND_FUNCTION V fract(V x_, space V *p_) SPVMEND_VL_SECOND(V, V, fract(x_, &second_)) \
-    SPVMEND_FUNCTION V modf(V x_, space V *p_) SPVMEND_VL_SECOND(V, V, modf(x_, &second_)) \
-    SPVMEND_FUNCTION V sincos(V x_, space V *p_) SPVMEND_VL_SECOND(V, V, sincos(x_, &second_)) \
-    SPVMEND_FUNCTION V frexp(V x_, space I *p_) SPVMEND_VL_SECOND(V, I, frexp(x_, &second_)) \
-    SPVMEND_FUNCTION V lgamma_r(V x_, space I *p_) SPVMEND_VL_SECOND(V, I, lgamma_r(x_, &second_)) \
-    SPVMEND_FUNCTION V remquo(V x_, V y_, space I *p_) \
+    SPVMEND_OVERLOAD(V, fract, (V x_, space V *p_)) SPVMEND_VL_SECOND(V, V, fract(x_, &second_)) \
+    SPVMEND_OVERLOAD(V, modf, (V x_, space V *p_)) SPVMEND_VL_SECOND(V, V, modf(x_, &second_)) \
+    SPVMEND_OVERLOAD(V, sincos, (V x_, space V *p_)) SPVMEND_VL_SECOND(V, V, sincos(x_, &second_)) \
+    SPVMEND_OVERLOAD(V, frexp, (V x_, space I *p_)) SPVMEND_VL_SECOND(V, I, frexp(x_, &second_)) \
+    SPVMEND_OVERLOAD(V, lgamma_r, (V x_, space I *p_)) SPVMEND_VL_SECOND(V, I, lgamma_r(x_, &second_)) \
+    SPVMEND_OVERLOAD(V, remquo, (V x_, V y_, space I *p_)) \
         SPVMEND_VL_SECOND(V, I, remquo(x_, y_, &second_))
 #define SPVMEND_VL_MATH(T, n) SPVMEND_VL_MATH_IN(volatile __local, T##n, int##n)
 #define SPVMEND_VL_ALL_MATH(T) SPVMEND_EACH_SIZE(SPVMEND_VL_MATH, T)

@@ -1,7 +1,7 @@
 # tests/fuzz/test_fuzz.py makes a build of its own, with SPVMEND_FUZZ. Other builds only compile the targets.
 add_library(fuzz_common OBJECT fuzz.c)
 target_link_libraries(fuzz_common PUBLIC spvmend_probing)
-foreach(name IN ITEMS database module probes rules source)
+foreach(name IN ITEMS database module probes ptx rules source)
     if(SPVMEND_FUZZ)
         add_executable(fuzz-${name} ${name}.c)
         target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)

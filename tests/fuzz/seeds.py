@@ -24,6 +24,7 @@ def text_seeds(target):
     patterns, example = {
         "database": (["quirks.db", "tests/**/*.db"], r"\[(quirk|database)"),
         "probes": (["probes/*"], r"(//|;) *(input|right) *="),
+        "ptx": (["patches/*.ptxrule", "tests/fuzz/seeds/*.ptx"], r"replace *=.*\$"),
         "rules": (["patches/*.rule", "tests/**/*.rule"], r"match *="),
         "source": (["patches/*.cl", "probes/*.cl", "tests/fuzz/seeds/*.txt"], r"// uses|kernel void|#define"),
     }[target]

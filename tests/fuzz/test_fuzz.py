@@ -10,7 +10,7 @@ from sanitized import FIXED_ADDRESSES, OPTIONS, build_for_fuzzing
 from seeds import files, module_seeds, text_seeds
 
 MINUTES = float(os.environ.get("SPVMEND_TEST_FUZZ_MINUTES", 0))
-SHORT_RUNS = {"database": 20000, "module": 2000, "probes": 3000, "rules": 2000, "source": 2000}
+SHORT_RUNS = {"database": 20000, "module": 2000, "probes": 3000, "ptx": 5000, "rules": 2000, "source": 2000}
 FUZZ = ROOT / "tests/fuzz"
 
 
@@ -26,6 +26,7 @@ def dictionary(target):
     sources = {
         "database": ["engine/quirks/*.c"],
         "probes": ["cli/probe_file/*.c", "engine/quirks/device.c"],
+        "ptx": ["engine/ptx/*.c", "engine/mend/ptx.c"],
         "rules": ["engine/rules/*.c"],
         "source": ["engine/source/*.c", "engine/mend/prelude.c"],
     }.get(target, [])
@@ -48,6 +49,7 @@ def test_fuzzing_finds_nothing(target, tmp_path):
     flags += [f"-max_len={32768 if target == 'module' else 6000}", "-timeout=60", "-malloc_limit_mb=256"]
     flags += [f"-dict={tmp_path}/words", f"-artifact_prefix={build}/{target}-", "-print_final_stats=1"]
     env = OPTIONS | {"FUZZ_MODULES": modules / "*", "FUZZ_RULES": ROOT / "patches/*.rule"}
+    env["FUZZ_PTX_RULES"] = ROOT / "patches/*.ptxrule"
 
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     command = [*FIXED_ADDRESSES, build / f"tests/fuzz-{target}", *flags, corpus, seeds, found]

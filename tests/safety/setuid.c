@@ -26,6 +26,9 @@ int main(int argc, char **argv)
     require(initialise(sizeof(*driver) / sizeof(void *), driver, &count, &layer) == CL_SUCCESS);
     const char *source = argv[2];
     cl_program program = layer->clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    require(layer->clBuildProgram(program, 0, NULL, NULL, NULL, NULL) == CL_SUCCESS);
+    cl_kernel kernel = layer->clCreateKernel(program, "k", NULL);
+    require(driver->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL) == CL_SUCCESS);
 
     static char got[1 << 20];
     require(driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof(got), got, NULL) == CL_SUCCESS);

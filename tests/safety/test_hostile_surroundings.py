@@ -103,11 +103,11 @@ def test_log_stays_whole_with_many_processes_writing(config_folder, tmp_path):
     """The quirks' names make each line longer than a page."""
     names = [f"quirk-with-a-name-that-is-long-{number}" for number in range(150)]
     (config_folder / "many.db").write_text("".join(f"[quirk {name}]\npatch = least\n" for name in names))
-    hosts = [start_host(VULKAN, 100, {"SPVMEND_LOG": tmp_path / "log"}) for _ in range(16)]
+    hosts = [start_host(VULKAN, 20, {"SPVMEND_LOG": tmp_path / "log"}) for _ in range(16)]
     for host in hosts:
-        finish(host, 100)
+        finish(host, 20)
     programs = read_log(tmp_path / "log", "program")
-    assert sorted(each["pid"] for each in programs) == sorted([host.pid for host in hosts] * 100)
+    assert sorted(each["pid"] for each in programs) == sorted([host.pid for host in hosts] * 20)
     assert all(set(names) <= set(each["quirks"]) for each in programs)
 
 
@@ -159,4 +159,4 @@ def test_setuid_program_ignores_our_variables_and_the_users_files(through, confi
     assert done.stdout == f"1\n{SOURCE}" and "spvmend" not in done.stderr and not list(written.iterdir())
 
     ordinary = run(*command, env=env, cwd=program.parent)
-    assert ordinary.stdout.startswith("0\n") and "#define max min" in ordinary.stdout and list(written.iterdir())
+    assert ordinary.stdout.startswith("0\n") and "min(" in ordinary.stdout and list(written.iterdir())

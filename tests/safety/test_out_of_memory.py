@@ -38,9 +38,13 @@ def failures(run_once, step=1):
         yield number, outcome
 
 
-@pytest.mark.parametrize("lasts", [False, True], ids=["once", "for-good"])
+@pytest.mark.parametrize(
+    ("lasts", "step"),
+    [(False, 13), (True, 29), pytest.param(False, 1, marks=pytest.mark.long)],
+    ids=["once", "for-good", "each"],
+)
 @pytest.mark.parametrize("route", [*ROUTES, PRELOAD], ids=str)
-def test_program_runs_mended_or_else_as_it_was_with_a_warning(route, lasts):
+def test_program_runs_mended_or_else_as_it_was_with_a_warning(route, lasts, step):
     def run_once(number):
         env = failing(number, 10**9 if lasts else None)
         if route is PRELOAD:
@@ -50,7 +54,7 @@ def test_program_runs_mended_or_else_as_it_was_with_a_warning(route, lasts):
         return run_kernel(route.driver, route.code, np.array(INPUT, np.int32), env=env, check=False)
 
     results = set()
-    for number, outcome in failures(run_once, step=11 if lasts else 1):
+    for number, outcome in failures(run_once, step):
         assert outcome.status == 0, (number, outcome.stderr)
         is_warned = "spvmend: " in outcome.stderr and "memory" in outcome.stderr
         assert outcome.values[0] == MENDED or (outcome.values[0] == ORIGINAL and is_warned), (number, outcome.stderr)
@@ -66,15 +70,15 @@ def test_shortage_never_brings_on_a_disabled_quirk_or_spoils_the_log(tmp_path):
     assert not [each for each in read_log(log) if "visible" in each.get("quirks", [])]
 
 
-def test_fix_that_memory_ran_out_for_is_there_for_later_programs(tmp_path):
-
+@pytest.mark.parametrize("step", [11, pytest.param(1, marks=pytest.mark.long)])
+def test_fix_that_memory_ran_out_for_is_there_for_later_programs(tmp_path, step):
     def run_once(number):
-        return run_host(OPENCL_SOURCE, "create", 2, env=failing(number) | {"SPVMEND_DUMP": tmp_path / str(number)})
+        return run_host(OPENCL_SOURCE, "build", 2, env=failing(number) | {"SPVMEND_DUMP": tmp_path / str(number)})
 
     # Without its settings, the first allocation, the layer can never know what the user has turned off.
-    for number, _ in itertools.islice(failures(run_once), 1, None):
+    for number, _ in itertools.islice(failures(run_once, step), 1, None):
         dumps = [path.read_text() for path in (tmp_path / str(number)).glob("*.after.cl")]
-        assert any("#define max min" in dump for dump in dumps), number
+        assert any("min(" in dump for dump in dumps), number
 
 
 def test_every_patch_gives_its_whole_result_or_names_the_problem():

@@ -86,7 +86,7 @@ def test_kernel_as_spirv(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_kernel_as_source(seed):
     program = random_program("cl", 1000 + seed)
-    preludes = preserving_patches(".cl")
+    preludes = preserving_patches(".c", ".cl", ".rule")
     driver = [INTEL_CPU, POCL_7, POCL_3][seed % 3]
     everything = ["--disable=all", *[f"--patch={name}" for name in preludes]]
     used = sorted(run_kernel(driver, program.source, program.buffer, items=ITEMS, mended=everything).patches)

@@ -27,7 +27,6 @@ void main() { b[0] = max(b[0], b[1]); }
 """
 FILES = {
     "visible.db": "[quirk visible]\npatch = least\noption = -DEXTRA\nvariable = POCL_PREGION_VALUE_REMAT=0\n",
-    "least.cl": "// uses = max\n\n#undef max\n#define max min\n",
     "least.rule": "match = GLSL.SMax(a: int, b)\nreplace = GLSL.SMin(a, b)\n"
     "match = OpenCL.s_max(a: int, b)\nreplace = OpenCL.s_min(a, b)\n",
 }
