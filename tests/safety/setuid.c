@@ -6,6 +6,18 @@
 #include <dlfcn.h>
 #include <sys/auxv.h>
 
+static const cl_icd_dispatch *driver;
+
+/* PoCL's compiler cannot run in a setuid program. */
+static cl_int print_source(cl_program program, cl_uint count, const cl_device_id *devices,
+                           const char *options, void (*notify)(cl_program, void *), void *user_data)
+{
+    (void)count, (void)devices, (void)options, (void)notify, (void)user_data;
+    static char source[1 << 20];
+    require(driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof(source), source, NULL) == CL_SUCCESS);
+    return fputs(source, stdout) < 0;
+}
+
 int main(int argc, char **argv)
 {
     require(argc == 3);
@@ -21,17 +33,15 @@ int main(int argc, char **argv)
     void *library = dlopen(argv[1], RTLD_NOW);
     require(context && library);
 
-    const cl_icd_dispatch *driver = *(const cl_icd_dispatch **)context, *layer;
+    const cl_icd_dispatch *layer;
+    driver = *(const cl_icd_dispatch **)context;
+    static cl_icd_dispatch below;
+    below = *driver;
+    below.clBuildProgram = print_source;
     pfn_clInitLayer initialise = (pfn_clInitLayer)dlsym(library, "clInitLayer");
-    require(initialise(sizeof(*driver) / sizeof(void *), driver, &count, &layer) == CL_SUCCESS);
+    require(initialise(sizeof(below) / sizeof(void *), &below, &count, &layer) == CL_SUCCESS);
+    printf("%lu\n", getauxval(AT_SECURE));
     const char *source = argv[2];
     cl_program program = layer->clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    require(layer->clBuildProgram(program, 0, NULL, NULL, NULL, NULL) == CL_SUCCESS);
-    cl_kernel kernel = layer->clCreateKernel(program, "k", NULL);
-    require(driver->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL) == CL_SUCCESS);
-
-    static char got[1 << 20];
-    require(driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof(got), got, NULL) == CL_SUCCESS);
-    printf("%lu\n%s", getauxval(AT_SECURE), got);
-    return 0;
+    return layer->clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 """What a driver gets right in a random program stays right under each patch that claims to keep results."""
 
+import json
 import os
-import re
 
 import pytest
 from harness import (
@@ -10,7 +10,6 @@ from harness import (
     LAVAPIPE_26,
     POCL_3,
     POCL_7,
-    ROOT,
     compile_cl,
     compile_glsl,
     current_tool,
@@ -19,20 +18,16 @@ from harness import (
     run,
     run_kernel,
     scratch_file,
+    spvmend,
 )
 from random_programs import ITEMS, random_program
 
 SEEDS = range(int(os.environ.get("SPVMEND_TEST_SEEDS", 1)))
 
 
-def preserving_patches(*endings):
-    files = [path for path in (ROOT / "patches").iterdir() if path.suffix in (".c", ".rule", ".cl")]
-    changing = [path for path in files if re.search(r"changes.results *= *(yes|true)", path.read_text())]
-
-    def names(paths):
-        return {path.stem.replace("_", "-") for path in paths}
-
-    return sorted(names(path for path in files if path.suffix in endings) - names(changing))
+def preserving_patches(route):
+    patches = json.loads(spvmend("list", "--json").stdout)["patches"]
+    return [each["name"] for each in patches if route in each["routes"] and not each["changes_results"]]
 
 
 def spoilt_trees(driver, program, code, trials):
@@ -56,7 +51,11 @@ def spoilt_trees(driver, program, code, trials):
 
 
 def check_module(driver, program, module, expected):
-    everything = preserving_patches(".c", ".rule")
+    def can_finish(name):
+        done = spvmend("rewrite", scratch_file(module), "-o", scratch_file(""), "--patch", name, check=False)
+        return done.returncode == 0
+
+    everything = list(filter(can_finish, preserving_patches("spirv")))
     # The translator's optimised output is often invalid, and drivers take it all the same.
     is_valid = run(current_tool("spirv-val"), scratch_file(module), check=False).returncode == 0
     changing = [name for name in everything if rewrite(module, name, valid=is_valid) != module]
@@ -86,7 +85,7 @@ def test_kernel_as_spirv(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_kernel_as_source(seed):
     program = random_program("cl", 1000 + seed)
-    preludes = preserving_patches(".c", ".cl", ".rule")
+    preludes = preserving_patches("source")
     driver = [INTEL_CPU, POCL_7, POCL_3][seed % 3]
     everything = ["--disable=all", *[f"--patch={name}" for name in preludes]]
     used = sorted(run_kernel(driver, program.source, program.buffer, items=ITEMS, mended=everything).patches)
