@@ -154,45 +154,49 @@ static void run_visitors(struct pipeline *p)
     spv_builder_free(&b);
 }
 
-/* What a pass has just written. */
-struct written {
-    const struct job *author; /* NULL for the whole module */
+/* One walk with the rules. */
+struct sweep {
+    bool only_outlines;
+    /* If not NULL, the rules get only these ranges, which this job's pass has just sweep. */
+    const struct job *author;
     const struct spv_range *ranges;
     size_t count;
 };
 
-static bool has_rules_to_run(const struct pipeline *p, const struct job *job, struct written written)
+static bool has_rules_to_run(const struct pipeline *p, const struct job *job, struct sweep sweep)
 {
-    return job->patch->rules && job != written.author && is_wanted(p, job);
+    return job->patch->rules && job != sweep.author && is_wanted(p, job);
 }
 
-static bool may_match(const struct pipeline *p, struct written written)
+static bool may_match(const struct pipeline *p, struct sweep sweep)
 {
     for (const struct job *job = p->jobs; job < p->jobs + p->count; job++)
         if (job->patch->rules && rules_may_match(job->patch->rules, p->module) &&
-            has_rules_to_run(p, job, written))
+            has_rules_to_run(p, job, sweep))
             return true;
     return false;
 }
 
-static void run_rules(struct pipeline *p, struct written written)
+static void run_rules(struct pipeline *p, struct sweep sweep)
 {
     struct spv_builder b;
-    if (!may_match(p, written) || !start_stage(p, &b))
+    if (!may_match(p, sweep) || !start_stage(p, &b))
         return;
     struct rule_use *uses = spv_alloc(&b, p->count, sizeof(*uses));
     size_t count = 0;
     for (size_t i = 0; uses && i < p->count; i++)
-        if (has_rules_to_run(p, &p->jobs[i], written))
+        if (has_rules_to_run(p, &p->jobs[i], sweep))
             uses[count++].set = p->jobs[i].patch->rules;
-    if (written.author)
-        rules_apply_within(&b, uses, count, written.ranges, written.count);
+    if (sweep.only_outlines)
+        rules_outline(&b, uses, count);
+    else if (sweep.author)
+        rules_apply_within(&b, uses, count, sweep.ranges, sweep.count);
     else
         rules_apply(&b, uses, count);
 
     struct job *culprit = NULL;
     for (struct job *job = p->jobs; uses && job < p->jobs + p->count; job++) {
-        if (!has_rules_to_run(p, job, written))
+        if (!has_rules_to_run(p, job, sweep))
             continue;
         job->changed |= uses->changes > 0;
         if (uses->skipped[0])
@@ -222,10 +226,10 @@ static void run_whole_module_pass(struct pipeline *p, struct job *job)
     finish_stage(p, &b, job);
     /* No rule may bring back a type that the pass was there to remove. */
     p->features &= ~types_before | spv_declared_features(p->module);
-    struct written written = {.author = job};
-    written.ranges = p->must_restart ? NULL : spv_written_ranges(&b, &written.count);
-    if (written.ranges)
-        run_rules(p, written);
+    struct sweep sweep = {.author = job};
+    sweep.ranges = p->must_restart ? NULL : spv_written_ranges(&b, &sweep.count);
+    if (sweep.ranges)
+        run_rules(p, sweep);
     else if (!p->must_restart)
         fail_job(p, job, b.error);
     spv_builder_free(&b);
@@ -259,7 +263,10 @@ static uint32_t *run_round(const struct spv_module *module, uint32_t features, s
             jobs[i].changed = jobs[i].changed && words_contain(p.already_done, jobs[i].patch->name);
 
         run_visitors(&p);
-        run_rules(&p, (struct written){0});
+        /* A shader's compiler inlines every call anyway. */
+        if (module->is_kernel)
+            run_rules(&p, (struct sweep){.only_outlines = true});
+        run_rules(&p, (struct sweep){0});
         run_whole_module_passes(&p);
     } while (p.must_restart);
     *size = p.size;

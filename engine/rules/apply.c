@@ -1,6 +1,7 @@
 /* Walks a module once, and offers each instruction to the rules that start with its opcode. */
 #include "engine/rules/candidates.h"
 #include "engine/rules/match.h"
+#include "engine/rules/outline.h"
 #include "engine/spirv/float_mode.h"
 #include "engine/spirv/preamble.h"
 
@@ -16,6 +17,7 @@ struct engine {
     struct spv_builder *b;
     struct candidates candidates;
     const struct spv_range *range, *ranges_end; /* the parts of the module that are left to look at */
+    struct outliner *outliner;                  /* NULL when the rules are being applied */
     struct spv_pieces pieces;
     struct rule_use *chain[CHAIN_LIMIT];
     unsigned chain_length;
@@ -132,7 +134,10 @@ static __attribute__((noinline)) bool try_rules(struct engine *engine, const str
             keeper = c->use;
             stuck = stuck == keeper ? NULL : stuck;
         } else {
-            write_replacement(engine, &e, c->use, inst, decorations);
+            if (engine->outliner)
+                outline(engine->outliner, &e, inst);
+            else
+                write_replacement(engine, &e, c->use, inst, decorations);
             c->use->failed |= spv_failed(engine->b) && !decorations;
             return true;
         }
@@ -160,18 +165,34 @@ static void visit(void *context, struct spv_inst inst)
         offer(engine, inst, instruction_key(engine->b, inst), NULL);
 }
 
+static void walk(struct engine *engine, struct rule_use *uses, size_t count)
+{
+    struct spv_opcodes opcodes = {0};
+    if (candidates_list(engine->b, uses, count, &engine->candidates, &opcodes))
+        spv_visit(engine->b, &opcodes, visit, engine);
+    spv_repoint_phis(engine->b, &engine->pieces);
+}
+
 void rules_apply_within(struct spv_builder *b, struct rule_use *uses, size_t count,
                         const struct spv_range *ranges, size_t range_count)
 {
-    struct engine engine = {.b = b, .range = ranges, .ranges_end = ranges + range_count};
-    struct spv_opcodes opcodes = {0};
-    if (!candidates_list(b, uses, count, &engine.candidates, &opcodes))
-        return;
-    spv_visit(b, &opcodes, visit, &engine);
-    spv_repoint_phis(b, &engine.pieces);
+    walk(&(struct engine){.b = b, .range = ranges, .ranges_end = ranges + range_count}, uses, count);
 }
 
 void rules_apply(struct spv_builder *b, struct rule_use *uses, size_t count)
 {
     rules_apply_within(b, uses, count, &(struct spv_range){0, b->module->size}, 1);
+}
+
+void rules_outline(struct spv_builder *b, struct rule_use *uses, size_t count)
+{
+    bool has_long = false;
+    for (size_t i = 0; i < count; i++)
+        for (const struct rule *rule = uses[i].set->first; rule; rule = rule->next)
+            has_long |= rule_is_long(rule, SPV_MAX_LANES) && rule_may_match(rule, b->module);
+    struct spv_range all = {0, b->module->size};
+    struct outliner outliner = {.uses = uses, .use_count = count};
+    if (has_long)
+        walk(&(struct engine){.b = b, .range = &all, .ranges_end = &all + 1, .outliner = &outliner}, uses,
+             count);
 }

@@ -49,13 +49,20 @@ static bool may_hold(const struct spv_module *module, const struct node *pattern
                (results_with(module->int_widths, module->float_widths) | RESULT_IS_BOOL | RESULT_IS_OTHER);
 }
 
+bool rule_may_match(const struct rule *rule, const struct spv_module *module)
+{
+    for (unsigned i = 0; i < rule->pattern->operation_count; i++)
+        if (may_hold(module, rule->pattern, &rule->pattern->operations[i]))
+            return true;
+    return false;
+}
+
 bool rules_may_match(const struct rule_set *set, const struct spv_module *module)
 {
-    for (const struct rule *rule = set->first; rule; rule = rule->next)
-        for (unsigned i = 0; i < rule->pattern->operation_count; i++)
-            if (may_hold(module, rule->pattern, &rule->pattern->operations[i]))
-                return true;
-    return false;
+    const struct rule *rule = set->first;
+    while (rule && !rule_may_match(rule, module))
+        rule = rule->next;
+    return rule;
 }
 
 static uint32_t bucket_of(uint32_t key)

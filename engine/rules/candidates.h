@@ -27,6 +27,7 @@ struct candidates {
     uint16_t buckets[CANDIDATE_BUCKETS]; /* an index into `items`, plus 1 */
 };
 
+bool rule_may_match(const struct rule *rule, const struct spv_module *module);
 /* Lists all the rules, and marks the opcodes that the module has work for. `candidates` starts zeroed. */
 bool candidates_list(struct spv_builder *b, struct rule_use *uses, size_t count,
                      struct candidates *candidates, struct spv_opcodes *opcodes);

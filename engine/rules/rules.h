@@ -34,3 +34,6 @@ void rules_apply(struct spv_builder *b, struct rule_use *uses, size_t count);
 /* The same, for only these parts of the module, which are in order. */
 void rules_apply_within(struct spv_builder *b, struct rule_use *uses, size_t count,
                         const struct spv_range *ranges, size_t range_count);
+/* For a kernel, as a step before those: moves instructions that would all get the same long replacement into
+ * one function. */
+void rules_outline(struct spv_builder *b, struct rule_use *uses, size_t count);

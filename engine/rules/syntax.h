@@ -140,7 +140,7 @@ struct rule {
     bool uses_same;
     bool has_when;
     bool keeps_instruction; /* it replaces the instruction by itself, only to keep later rules off */
-    bool is_self_contained; /* it needs nothing of its operands but their values and types */
+    bool is_self_contained; /* it computes the same in a function of its own */
     unsigned weight;        /* roughly how much code it writes */
     const struct rule *next;
 };

@@ -29,6 +29,7 @@ static void weigh(struct rule *rule, const struct node *node)
         if (i == 0)
             rule->weight += info->set == SPV_SET_CORE ? 1 : EXTENDED_WEIGHT;
     }
+    rule->is_self_contained &= node->kind != NODE_CONSTANT && node->kind != NODE_VALUE;
     for (unsigned i = 0; i < node->arg_count; i++)
         weigh(rule, node->args[i]);
 }
@@ -38,7 +39,7 @@ void rule_find_traits(struct rule *rule)
     rule->keeps_instruction = keeps_instruction(rule);
     rule->is_self_contained = true;
     for (unsigned i = 0; i < rule->pattern->arg_count; i++)
-        rule->is_self_contained &= rule->pattern->args[i]->kind != NODE_INSTRUCTION;
+        rule->is_self_contained &= rule->pattern->args[i]->kind == NODE_NAME;
     weigh(rule, rule->pattern);
     rule->weight = rule->has_when ? rule->weight : 0;
     for (const struct statement *each = rule->statements; each; each = each->next)
