@@ -71,6 +71,18 @@ spv_id spv_local_variable(struct spv_builder *b, struct spv_inst function, spv_i
     return spv_insert(b, spv_after(b, label), SpvOpVariable, pointer, 0, SPV_WORDS(SpvStorageClassFunction));
 }
 
+spv_cursor spv_function_start(struct spv_builder *b, struct spv_inst function)
+{
+    struct spv_inst last = spv_opcode(function) == SpvOpFunction ? spv_entry_label(b, function) : SPV_NO_INST;
+    if (!spv_exists(last)) {
+        spv_fail(b, "an entry point has no body");
+        return 0;
+    }
+    spv_for_each_in (inst, spv_next(last), spv_block_at(b, last).terminator)
+        last = spv_opcode(inst) == SpvOpVariable ? inst : last;
+    return spv_after(b, last);
+}
+
 bool spv_graph_build(struct spv_builder *b, struct spv_graph *graph, uint32_t node_count,
                      const struct spv_edge *edges, size_t edge_count, bool reversed)
 {

@@ -21,6 +21,8 @@ uint32_t spv_target_arg(struct spv_builder *b, struct spv_inst terminator, uint3
 spv_id spv_local_variable(struct spv_builder *b, struct spv_inst function, spv_id type);
 /* The function's first OpLabel; SPV_NO_INST for one that is only declared. */
 struct spv_inst spv_entry_label(const struct spv_builder *b, struct spv_inst function);
+/* After the function's variables, and before whatever else is added to its first block. */
+spv_cursor spv_function_start(struct spv_builder *b, struct spv_inst function);
 
 /* Edges in compressed rows: node n's lead to targets[starts[n]] up to targets[starts[n + 1]]. */
 struct spv_graph {

@@ -44,11 +44,16 @@ static const char *check_header(const uint32_t *code, size_t size)
     return NULL;
 }
 
+static const int8_t DECISIONS[SPV_OPCODE_SLOTS] = {[SpvOpBranchConditional] = 1, [SpvOpLoopMerge] = -1};
+
 void spv_module_note(struct spv_module *module, struct spv_inst inst)
 {
     uint32_t opcode = spv_opcode(inst);
     module->has_opcode[spv_opcode_slot(opcode)] = true;
-    if (opcode == SpvOpExtInst)
+    module->decision_count += DECISIONS[spv_opcode_slot(opcode)];
+    if (opcode == SpvOpSwitch)
+        module->decision_count += (int32_t)spv_length(inst) / 2 + 1;
+    else if (opcode == SpvOpExtInst)
         module->has_extended[spv_word(inst, 4) % SPV_EXTENDED_SLOTS] = true;
     else if (opcode == SpvOpTypeInt)
         module->int_widths |= spv_word(inst, 2);
@@ -78,13 +83,12 @@ static __attribute__((noinline)) void note_rare(struct spv_module *module, struc
 static inline __attribute__((always_inline)) void walk_words(struct spv_module *module, struct walk *walk,
                                                              uint32_t *starts, size_t most)
 {
-    static const bool IS_RARE[SPV_OPCODE_SLOTS] = {[SpvOpExtInst] = true,
-                                                   [SpvOpTypeInt] = true,
-                                                   [SpvOpTypeFloat] = true,
-                                                   [SpvOpFunction] = true,
-                                                   [SpvOpFunctionEnd] = true};
+    static const bool IS_RARE[SPV_OPCODE_SLOTS] = {
+        [SpvOpExtInst] = true,   [SpvOpSwitch] = true,   [SpvOpTypeInt] = true,
+        [SpvOpTypeFloat] = true, [SpvOpFunction] = true, [SpvOpFunctionEnd] = true};
     const uint32_t *words = module->words;
     size_t offset = walk->offset, count = walk->count, end = module->size;
+    int32_t decisions = 0;
     for (size_t length;
          offset < end && count < most && (length = spv_length((struct spv_inst){words + offset}));
          offset += length, count++) {
@@ -93,11 +97,13 @@ static inline __attribute__((always_inline)) void walk_words(struct spv_module *
         __builtin_prefetch((const void *)((uintptr_t)(words + offset) + PREFETCH_BYTES));
         size_t slot = spv_opcode_slot(words[offset] & SpvOpCodeMask);
         module->has_opcode[slot] = true;
+        decisions += DECISIONS[slot];
         if (starts)
             starts[count] = (uint32_t)offset;
         if (__builtin_expect(IS_RARE[slot], false))
             note_rare(module, walk, offset);
     }
+    module->decision_count += decisions;
     walk->offset = offset;
     walk->count = count;
 }

@@ -33,6 +33,7 @@ struct spv_module {
 
     /* What it may hold. */
     uint32_t int_widths, float_widths;     /* the widths of its types, or-ed together */
+    int32_t decision_count;                /* conditional branches and cases, less one for each loop */
     bool has_extended[SPV_EXTENDED_SLOTS]; /* by the low bits of an OpExtInst's number, in any set */
     bool has_opcode[SPV_OPCODE_SLOTS];
 };
