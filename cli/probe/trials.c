@@ -179,6 +179,21 @@ static void judge(struct row *row)
         row->note = record_get(event, "message");
 }
 
+/* That another driver's fix does not cure this one is no news, once the fault has been dealt with here. */
+static void excuse_stranger(const struct rows *rows, struct row *row)
+{
+    if (row->verdict != VERDICT_NOT_FIXED || !row->quirk ||
+        quirk_fits(row->quirk, &row->found->device, ROLE_DRIVER | ROLE_MODEL))
+        return;
+    list_for_each (other, *rows) {
+        if (other->found == row->found && other->probe == row->probe &&
+            (other->verdict == VERDICT_FIXED || other->verdict == VERDICT_WARNED)) {
+            row->verdict = VERDICT_SKIPPED;
+            row->note = "this quirk is for other devices; another row deals with the fault here";
+        }
+    }
+}
+
 bool is_probe_or_quirk(const char *name)
 {
     list_for_each (quirk, user_library()->database.quirks)
@@ -248,6 +263,8 @@ struct rows run_trials(const struct trial_choice *choice)
     list_for_each (row, trials.rows)
         if (row->bare)
             judge(row);
+    list_for_each (row, trials.rows)
+        excuse_stranger(&trials.rows, row);
     list_free(trials.queue);
     list_free(trials.probes);
     return trials.rows;

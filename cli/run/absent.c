@@ -121,7 +121,8 @@ void add_absent_quirks(struct strings *lines, const struct device_use *use)
         enum quirk_state state = quirk_state(database, user_settings(), quirk, &use->device);
         if ((state == QUIRK_OTHER_DEVICE && !advice) || state == QUIRK_OTHER_PROGRAM ||
             !quirk_has_role(quirk, ROLE_FIX) || words_contain(use->quirks, quirk->id) ||
-            (state >= QUIRK_ON && quirk->values[KEY_PROGRAM]) || has_twin_on(quirk, use))
+            (quirk->values[KEY_PROGRAM] && !advice && !words_contain(user_settings()->disable, quirk->id)) ||
+            has_twin_on(quirk, use))
             continue;
         if (advice) {
             strings_add(lines,

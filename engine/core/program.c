@@ -4,12 +4,7 @@
 #include "engine/core/events.h"
 #include "engine/core/ledger.h"
 #include "engine/core/tally.h"
-#include "engine/mend/marker.h"
-#include "engine/mend/pipeline.h"
 #include "engine/mend/ptx.h"
-#include "engine/mend/source_route.h"
-
-#include <string.h>
 
 bool plans_need_code(const struct plan_list *plans)
 {
@@ -17,159 +12,6 @@ bool plans_need_code(const struct plan_list *plans)
         if ((*plan)->step_count)
             return true;
     return plans->count && (settings_watch_code(process_settings()) || process_settings()->require);
-}
-
-static bool run_out_of_memory(struct program *program)
-{
-    warn_out_of_memory();
-    program->account.is_incomplete = true;
-    return false;
-}
-
-static bool has_form(const struct step *step, enum route route)
-{
-    if (step->patch && route == ROUTE_PTX)
-        return step->patch->ptx != NULL;
-    return !step->patch ||
-           (route == ROUTE_SOURCE ? patch_takes_source(step->patch) : patch_takes_spirv(step->patch));
-}
-
-/* A quirk may name one patch for each route. */
-static bool fix_has_form(const struct program *program, const struct choice *choice, enum route route)
-{
-    list_for_each (other, program->choices)
-        if ((other == choice || (choice->step->quirk && other->step->quirk == choice->step->quirk)) &&
-            other->step->patch && has_form(other->step, route))
-            return true;
-    return false;
-}
-
-/* With a patch, the warning is only for the kernels that the patch suspects. */
-static bool only_warns(const struct step *step)
-{
-    return !step->patch && step->quirk->values[KEY_WARNING] && !step->quirk->values[KEY_PATCH];
-}
-
-bool program_choose(struct program *program, const struct plan_list *plans, const struct code_facts *facts)
-{
-    if (facts->kernels != program->account.kernels.data && !program->account.kernels.length &&
-        *facts->kernels)
-        text_add(&program->account.kernels, facts->kernels);
-    list_for_each (plan, *plans) {
-        for (const struct step *step = (*plan)->steps; step < (*plan)->steps + (*plan)->step_count; step++) {
-            bool covers = !step->quirk || (quirk_covers_route(step->quirk, facts->route) &&
-                                           (!step->has_limits || quirk_covers_code(step->quirk, facts)));
-            if (covers && !step_gives_way(step) &&
-                !list_push(program->choices, (struct choice){.plan = *plan, .step = step}))
-                return run_out_of_memory(program);
-        }
-    }
-    list_for_each (choice, program->choices) {
-        if (facts->route == ROUTE_BINARY)
-            break;
-        if (only_warns(choice->step))
-            account_note(&program->account, choice->plan, choice->step, OUTCOME_NO_CURE, NULL);
-        else if (!has_form(choice->step, facts->route) && !fix_has_form(program, choice, facts->route))
-            account_note(&program->account, choice->plan, choice->step, OUTCOME_NO_FORM, NULL);
-    }
-    return true;
-}
-
-void program_note(struct program *program, const struct patch *patch, enum outcome outcome,
-                  const char *detail)
-{
-    list_for_each (choice, program->choices) {
-        if (choice->step->patch != patch)
-            continue;
-        account_note(&program->account, choice->plan, choice->step, outcome, detail);
-        if (outcome == OUTCOME_MENDED)
-            step_add_names(choice->step, &program->quirks, &program->patches);
-    }
-}
-
-/* Several quirks, and several devices, may ask for one patch. */
-static const struct choice *first_choice_of(const struct program *program, const struct patch *patch)
-{
-    list_for_each (choice, program->choices)
-        if (choice->step->patch == patch)
-            return choice;
-    return NULL;
-}
-
-/* The patch has now seen the code by some route. What it did by another stands. */
-static void note_idle(struct program *program, const struct patch *patch)
-{
-    list_for_each (choice, program->choices) {
-        enum outcome outcome = choice->step->patch == patch ? account_outcome(&program->account, choice->step)
-                                                            : OUTCOME_NOT_NEEDED;
-        if (outcome == OUTCOME_NO_FORM || outcome == OUTCOME_BINARY)
-            account_note(&program->account, choice->plan, choice->step, OUTCOME_NOT_NEEDED, NULL);
-    }
-}
-
-void program_note_job(struct program *program, const struct job *job)
-{
-    if (job->changed)
-        program_note(program, job->patch, OUTCOME_MENDED, NULL);
-    else
-        note_idle(program, job->patch);
-    if (job->suspects[0])
-        program_note(program, job->patch, OUTCOME_NO_CURE, job->suspects);
-    if (!job->problem[0] || job->suspects[0])
-        return;
-    AUTO_TEXT struct text detail = {0};
-    text_printf(&detail, "patch %s left %s as it was: %s", job->patch->name,
-                job->failed ? "a module" : "an instruction", job->problem);
-    program_note(program, job->patch, OUTCOME_UNFINISHED, text_string(&detail));
-}
-
-void *program_patch_module(struct program *program, const struct spv_module *module,
-                           bool (*wants)(const struct patch *patch), size_t *size)
-{
-    LIST(struct job) jobs = {0};
-    uint32_t features = SPV_ALL_FEATURES;
-    bool has_memory = true;
-    list_for_each (choice, program->choices) {
-        const struct patch *patch = choice->step->patch;
-        features &= choice->plan->device.features;
-        if (patch && patch_takes_spirv(patch) && (!wants || wants(patch)) &&
-            first_choice_of(program, patch) == choice)
-            has_memory &= list_push(jobs, (struct job){.patch = patch});
-    }
-    if (!has_memory)
-        run_out_of_memory(program);
-    void *code =
-        has_memory && jobs.count ? pipeline_run(module, features, jobs.items, jobs.count, size) : NULL;
-    const char *earlier_patches = jobs.count ? marker_patches(module) : "";
-    list_for_each (job, jobs) {
-        program_note_job(program, job);
-        if (!job->changed && words_contain(earlier_patches, job->patch->name))
-            program_note(program, job->patch, OUTCOME_MENDED_EARLIER, NULL);
-    }
-    list_free(jobs);
-    return code;
-}
-
-void *program_patch_ptx(struct program *program, struct span code, size_t *size)
-{
-    LIST(struct job) jobs = {0};
-    bool has_memory = true;
-    list_for_each (choice, program->choices) {
-        const struct patch *patch = choice->step->patch;
-        if (patch && patch->ptx && first_choice_of(program, patch) == choice)
-            has_memory &= list_push(jobs, (struct job){.patch = patch});
-    }
-    AUTO_TEXT struct text earlier = {0};
-    void *mended = has_memory && jobs.count ? ptx_mend(code, jobs.items, jobs.count, size, &earlier) : NULL;
-    if (!has_memory || earlier.failed)
-        run_out_of_memory(program);
-    list_for_each (job, jobs) {
-        program_note_job(program, job);
-        if (words_contain(earlier.data, job->patch->name))
-            program_note(program, job->patch, OUTCOME_MENDED_EARLIER, NULL);
-    }
-    list_free(jobs);
-    return mended;
 }
 
 static void replace_code(struct program *program, void *code, size_t size)
@@ -190,7 +32,7 @@ static void mend_spirv(struct program *program, const struct plan_list *plans, s
         code.start = aligned.data;
     }
     if (aligned.failed) {
-        run_out_of_memory(program);
+        program_run_out_of_memory(program);
         return;
     }
 
@@ -207,7 +49,7 @@ static void mend_spirv(struct program *program, const struct plan_list *plans, s
         if (spv_opcode(inst) == SpvOpEntryPoint)
             text_join(kernels, " ", spv_string_arg(inst, 2));
     if (kernels->failed) {
-        run_out_of_memory(program);
+        program_run_out_of_memory(program);
     } else if (program_choose(program, plans,
                               &(struct code_facts){.route = ROUTE_SPIRV, &module, text_string(kernels)})) {
         size_t size = 0;
@@ -223,7 +65,7 @@ static void mend_ptx(struct program *program, const struct plan_list *plans, str
     struct text *kernels = &program->account.kernels;
     ptx_add_kernels(code, kernels);
     if (kernels->failed)
-        run_out_of_memory(program);
+        program_run_out_of_memory(program);
     else
         program_choose(program, plans, &(struct code_facts){.route = ROUTE_PTX, NULL, text_string(kernels)});
     list_for_each (plan, *plans)
@@ -312,7 +154,7 @@ void program_inherit(struct program *linked, const struct program *input)
         if (patch && words_contain(input->patches.data, patch->name))
             step_add_names(choice->step, &linked->quirks, &linked->patches);
         if (!list_push(linked->choices, *choice))
-            run_out_of_memory(linked);
+            program_run_out_of_memory(linked);
     }
 }
 

@@ -35,6 +35,8 @@ struct span program_open(struct program *program, enum route route, struct span 
 /* Fills `choices`. A quirk whose patches all lack a form for this route starts as OUTCOME_NO_FORM: note
  * something else if you reach it by another. False, after a warning, when memory runs out. */
 bool program_choose(struct program *program, const struct plan_list *plans, const struct code_facts *facts);
+/* Warns, marks the account as incomplete, and returns false. */
+bool program_run_out_of_memory(struct program *program);
 /* Notes this of every choice of the patch. */
 void program_note(struct program *program, const struct patch *patch, enum outcome outcome,
                   const char *detail);

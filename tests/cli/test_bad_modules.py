@@ -124,5 +124,5 @@ def test_out_may_be_a_pipe(module, tmp_path):
 
 def test_a_patch_for_source_alone_leaves_the_same_bytes_and_says_so(tmp_path):
     module = assemble((ROOT / "probes/local-reload.spvasm").read_text())
-    done = spvmend("rewrite", scratch_file(module), "-o", tmp_path / "out", "--patch", "work-group-all")
+    done = spvmend("rewrite", scratch_file(module), "-o", tmp_path / "out", "--patch", "constant-as-global")
     assert (tmp_path / "out").read_bytes() == module and "only for OpenCL C source" in done.stderr
