@@ -21,13 +21,9 @@ static void suspect_in_source(struct edits *edits)
     AUTO_SKELETON struct skeleton skeleton;
     if (!skeleton_make(&skeleton, edits))
         return;
-    list_for_each (function, skeleton.tree.functions) {
-        if (!skeleton_shapes(&skeleton, function).has_divergent_subgroup_call)
-            continue;
-        const char *name = arena_printf(&edits->survey->arena, "%.*s", SPAN_ARGS(function->name->text));
-        if (name)
-            words_add_once(&edits->suspects, name);
-    }
+    list_for_each (function, skeleton.tree.functions)
+        if (skeleton_shapes(&skeleton, function).has_divergent_subgroup_call)
+            suspect_function(edits, function);
 }
 
 static bool applies(const struct spv_module *module)

@@ -22,10 +22,11 @@ struct hider {
     spv_id dimensions; /* the built-in variable; 0 until it is needed */
 };
 
-static bool is_chain(struct spv_inst inst)
+/* Where a pointer that is stored through this one is kept. */
+static spv_id holder_of(const struct hider *h, spv_id pointer)
 {
-    return spv_opcode(inst) == SpvOpAccessChain || spv_opcode(inst) == SpvOpInBoundsAccessChain ||
-           spv_opcode(inst) == SpvOpPtrAccessChain || spv_opcode(inst) == SpvOpInBoundsPtrAccessChain;
+    spv_id variable = spv_variable_behind(h->b, pointer);
+    return variable ? variable : pointer;
 }
 
 static bool may_be_private(const struct hider *h, spv_id pointer)
@@ -65,11 +66,11 @@ static void follow_generic_pointers(struct hider *h)
         if (opcode == SpvOpFunctionCall)
             pass_to_callee(h, inst);
         if (opcode == SpvOpStore)
-            pass_on(h, may_be_private(h, spv_arg(inst, 1)), first);
+            pass_on(h, may_be_private(h, spv_arg(inst, 1)), holder_of(h, first));
         else if (opcode == SpvOpReturnValue)
             pass_on(h, may_be_private(h, first), function);
         else if (opcode == SpvOpLoad || opcode == SpvOpFunctionCall)
-            pass_on(h, h->leads_to_private[spv_slot(h->b, first)], result);
+            pass_on(h, h->leads_to_private[spv_slot(h->b, holder_of(h, first))], result);
         else if (spv_storage_class(h->b, result) == SpvStorageClassGeneric)
             for (uint32_t i = 0; i < spv_arg_count(inst); i++)
                 pass_on(h, may_be_private(h, spv_arg(inst, i)), result);
@@ -113,7 +114,8 @@ static bool chooses(const struct hider *h, struct spv_inst inst)
 {
     if (spv_opcode(inst) == SpvOpSelect)
         return spv_value_varies(h->uniformity, spv_arg(inst, 0));
-    return (spv_opcode(inst) == SpvOpLoad && spv_value_is_chosen(h->uniformity, spv_arg(inst, 0))) ||
+    return (spv_opcode(inst) == SpvOpLoad &&
+            spv_value_is_chosen(h->uniformity, holder_of(h, spv_arg(inst, 0)))) ||
            (spv_opcode(inst) == SpvOpPhi && spv_value_is_chosen(h->uniformity, spv_result(inst)));
 }
 
@@ -147,7 +149,7 @@ static void hide_choices(struct spv_builder *b)
         follow_generic_pointers(&h);
     }
     spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module)) {
-        if (is_chain(inst) && may_be_private(&h, spv_arg(inst, 0)))
+        if (spv_is_access_chain(inst) && may_be_private(&h, spv_arg(inst, 0)))
             hide_indices(&h, inst);
         else if (chooses(&h, inst) && may_be_private(&h, spv_result(inst)))
             hide_pointer(&h, inst);

@@ -4,48 +4,15 @@
 #include "patches/barriers/resumption.h"
 #include "patches/pass.h"
 
-static bool counts_by_one(const struct statement *loop)
-{
-    for (const struct token *at = loop->all.first + 1; at < loop->all.end; at++)
-        if (token_is(at, "++") || (token_is(at, "1") && token_is_among(at - 1, "+= +")))
-            return true;
-    return false;
-}
-
-/* PoCL takes a counter that starts at 0 as the same for all, even after a loop that they leave at different
- * times. It cannot if the loop may be skipped, as most `for` loops may. */
-static bool leaks_counter(const struct resumption *r, const struct statement *loop)
-{
-    if ((loop->kind != STATEMENT_LOOP && loop->kind != STATEMENT_DO) || !loop->body ||
-        skeleton_divergence(&r->skeleton, loop->body) != SPV_DIVERGENT)
-        return false;
-    bool declares_counter =
-        loop->start.end - loop->start.first > 1 && loop->start.first[1].kind == TOKEN_NAME;
-    return (!declares_counter || stretch_truth(loop->value) == 1) && counts_by_one(loop);
-}
-
-static void find_leaks(struct resumption *r)
-{
-    const struct program_tree *tree = &r->skeleton.tree;
-    list_for_each (function, tree->functions)
-        for (uint32_t i = function->body->index;
-             i < function->end && !(*marks_of(r, function) & LEAKS_COUNTER); i++)
-            if (leaks_counter(r, tree->statements.items[i]))
-                *marks_of(r, function) |= LEAKS_COUNTER;
-    spread_marks(r, LEAKS_COUNTER, TO_CALLERS);
-}
-
 /* Returns whether any kernel is to be changed. */
 static bool judge_kernels(struct resumption *r)
 {
     bool is_needed = false;
-    find_leaks(r);
     list_for_each (function, r->skeleton.tree.functions) {
         struct shapes shapes = skeleton_shapes(&r->skeleton, function);
         uint8_t *marks = marks_of(r, function);
         r->edits->needs_prelude |= shapes.has_steered_barrier;
-        if (shapes.has_barrier && (*marks & MEETS) &&
-            (shapes.is_tangled || shapes.has_open_loop || (*marks & LEAKS_COUNTER))) {
+        if (shapes.has_barrier && (*marks & MEETS) && (shapes.is_tangled || shapes.has_open_loop)) {
             *marks |= RESUMES;
             is_needed = true;
         }

@@ -2,8 +2,9 @@
  * kernel in which a loop has a barrier and two exits. So a tangled kernel gets such a loop, as a decoy that
  * no work-item enters. It goes away once PoCL knows the size of the group.
  *
- * That way crashes on a subgroup function that only some subgroups call, so those kernels are left alone. It
- * also hangs on a call that does not return, so none is left. */
+ * That way crashes on a subgroup function that only some subgroups call, and ends an uneven loop with the
+ * last work-item, so those kernels are left alone. It hangs on a call that does not return, so none is left.
+ */
 #include "engine/spirv/builtins.h"
 #include "patches/barriers/sizes.h"
 #include "patches/barriers/skeleton.h"
@@ -23,7 +24,7 @@ static const char DECOY[] = "SPVMEND_FUNCTION int spvmend_decoy(void)\n"
 
 static bool needs_decoy(struct shapes shapes)
 {
-    return shapes.is_tangled && !shapes.has_divergent_subgroup_call;
+    return shapes.is_tangled && !shapes.has_divergent_subgroup_call && !shapes.has_uneven_loop;
 }
 
 static void inline_dead_end(struct edits *edits, const struct function *function)
@@ -40,11 +41,14 @@ static void edit_source(struct edits *edits)
     if (!skeleton_make(&skeleton, edits))
         return;
     size_t count_before = edits->list.count;
-    list_for_each (function, skeleton.tree.functions)
-        if (needs_decoy(skeleton_shapes(&skeleton, function)) &&
-            !edit_after(edits, function->body->all.first,
-                        function->is_kernel ? "if (spvmend_decoy()) return;" : "spvmend_decoy();"))
+    list_for_each (function, skeleton.tree.functions) {
+        struct shapes shapes = skeleton_shapes(&skeleton, function);
+        const char *call = function->is_kernel ? "if (spvmend_decoy()) return;" : "spvmend_decoy();";
+        if (shapes.has_uneven_loop)
+            suspect_function(edits, function);
+        if (needs_decoy(shapes) && !edit_after(edits, function->body->all.first, call))
             edits->problem = "a kernel starts in text that cannot be changed";
+    }
     if (edits->list.count == count_before)
         return;
     text_add(&edits->code, DECOY);
@@ -113,7 +117,10 @@ static void mend_module(struct spv_builder *b)
         if (!spv_entry_block(finder.uniformity, kernel) || is_done[spv_slot(b, kernel)])
             continue;
         is_done[spv_slot(b, kernel)] = true;
-        if (!needs_decoy(shapes_of(&finder, kernel)))
+        struct shapes shapes = shapes_of(&finder, kernel);
+        if (shapes.has_uneven_loop)
+            words_add_once(&b->suspects, spv_string_arg(inst, 2));
+        if (!needs_decoy(shapes))
             continue;
         sizes = sizes ? sizes : spv_group_size_variable(b);
         add_decoy(b, spv_entry_label(b, spv_def(b, kernel)), sizes);

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    DERIVATION_LIMIT = 8, /* casts and chains from a variable; its address escapes through more */
+};
+
 /* The node for what a function returns goes by its entry block. */
 static uint32_t return_node(const struct spv_uniformity *u, struct spv_inst function)
 {
@@ -76,6 +80,29 @@ static void link_global(struct spv_uniformity *u, struct spv_inst inst)
     }
 }
 
+bool spv_is_access_chain(struct spv_inst inst)
+{
+    return spv_opcode(inst) == SpvOpAccessChain || spv_opcode(inst) == SpvOpInBoundsAccessChain ||
+           spv_opcode(inst) == SpvOpPtrAccessChain || spv_opcode(inst) == SpvOpInBoundsPtrAccessChain;
+}
+
+spv_id spv_variable_behind(struct spv_builder *b, spv_id pointer)
+{
+    for (int i = 0; i < DERIVATION_LIMIT && spv_storage_class(b, pointer) == SpvStorageClassFunction; i++) {
+        struct spv_inst def = spv_def(b, pointer);
+        if (spv_opcode(def) != SpvOpBitcast && !spv_is_access_chain(def))
+            return spv_opcode(def) == SpvOpVariable ? pointer : 0;
+        pointer = spv_arg(def, 0);
+    }
+    return 0;
+}
+
+/* A variable whose address gets anywhere may be written from anywhere. */
+static void let_escape(struct spv_uniformity *u, spv_id pointer)
+{
+    spreads(u, ALWAYS, node_of(u, spv_variable_behind(u->b, pointer)));
+}
+
 /* One address gives all lanes one value, in memory that they share and do not race for. */
 static bool load_follows_address(struct spv_builder *b, struct spv_inst load)
 {
@@ -87,7 +114,7 @@ static bool load_follows_address(struct spv_builder *b, struct spv_inst load)
     case SpvStorageClassWorkgroup:
         return !(spv_arg(load, 1) & SpvMemoryAccessVolatileMask);
     default:
-        return is_local_variable(b, spv_arg(load, 0));
+        return spv_variable_behind(b, spv_arg(load, 0));
     }
 }
 
@@ -115,10 +142,6 @@ static bool gives_all_lanes_one_value(const struct spv_uniformity *u, struct spv
 static bool follows_operands(struct spv_builder *b, struct spv_inst inst)
 {
     switch (spv_opcode(inst)) {
-    case SpvOpAccessChain:
-    case SpvOpInBoundsAccessChain:
-    case SpvOpPtrAccessChain:
-    case SpvOpInBoundsPtrAccessChain:
     case SpvOpUndef:
         return true;
     case SpvOpExtInst:
@@ -127,11 +150,11 @@ static bool follows_operands(struct spv_builder *b, struct spv_inst inst)
                 return false;
         return spv_set_of(b, inst) == SPV_SET_OPENCL;
     default:
-        return spv_is(inst, SPV_OP_PURE);
+        return spv_is(inst, SPV_OP_PURE) || spv_is_access_chain(inst);
     }
 }
 
-/* Links the id operands to `result`. A variable whose address gets anywhere may be written from anywhere. */
+/* Links the id operands to `result`. */
 static void link_operands(struct spv_uniformity *u, struct spv_inst inst, uint32_t result)
 {
     const struct spv_op_info *op = spv_op_by_code(SPV_SET_CORE, spv_opcode(inst));
@@ -140,8 +163,8 @@ static void link_operands(struct spv_uniformity *u, struct spv_inst inst, uint32
         if (op && !is_extended && spv_opcode(inst) != SpvOpPhi && spv_operand_kind(op, i) != 'i')
             continue;
         spreads(u, node_of(u, spv_arg(inst, i)), result);
-        if (is_local_variable(u->b, spv_arg(inst, i)))
-            spreads(u, ALWAYS, node_of(u, spv_arg(inst, i)));
+        if (!spv_variable_behind(u->b, spv_result(inst)))
+            let_escape(u, spv_arg(inst, i));
     }
 }
 
@@ -164,15 +187,6 @@ static void link_call(struct spv_uniformity *u, struct spv_inst call, uint32_t h
     }
 }
 
-/* With typed pointers, a variable is cast just to mark where it starts and ends to live. */
-static bool is_cast_for_lifetime(const struct spv_builder *b, struct spv_inst inst)
-{
-    struct spv_inst next = spv_next(inst);
-    return spv_opcode(inst) == SpvOpBitcast && next.words < spv_end(b->module).words &&
-           (spv_opcode(next) == SpvOpLifetimeStart || spv_opcode(next) == SpvOpLifetimeStop) &&
-           spv_arg(next, 0) == spv_result(inst);
-}
-
 static void link_instruction(struct spv_uniformity *u, struct spv_inst inst, uint32_t here)
 {
     struct spv_builder *b = u->b;
@@ -187,14 +201,14 @@ static void link_instruction(struct spv_uniformity *u, struct spv_inst inst, uin
     case SpvOpLoad:
         spreads(u, load_follows_address(b, inst) ? node_of(u, spv_arg(inst, 0)) : ALWAYS, result);
         break;
-    case SpvOpStore:
-        if (is_local_variable(b, spv_arg(inst, 0))) {
-            spreads(u, here, node_of(u, spv_arg(inst, 0)));
-            spreads(u, node_of(u, spv_arg(inst, 1)), node_of(u, spv_arg(inst, 0)));
-        }
-        if (is_local_variable(b, spv_arg(inst, 1)))
-            spreads(u, ALWAYS, node_of(u, spv_arg(inst, 1)));
+    case SpvOpStore: {
+        uint32_t variable = node_of(u, spv_variable_behind(b, spv_arg(inst, 0)));
+        spreads(u, here, variable);
+        spreads(u, node_of(u, spv_arg(inst, 0)), variable);
+        spreads(u, node_of(u, spv_arg(inst, 1)), variable);
+        let_escape(u, spv_arg(inst, 1));
         break;
+    }
     case SpvOpPhi:
         link_operands(u, inst, result);
         for (uint32_t i = 1; i < spv_arg_count(inst); i += 2)
@@ -207,8 +221,6 @@ static void link_instruction(struct spv_uniformity *u, struct spv_inst inst, uin
         if (spv_opcode(inst) == SpvOpExtInst && spv_set_of(b, inst) != SPV_SET_OPENCL &&
             spv_opcode(spv_def(b, spv_result_type(inst))) == SpvOpTypeVoid)
             break; /* debug information */
-        if (u->of_work_group && is_cast_for_lifetime(b, inst))
-            break;
         link_operands(u, inst, gives_all_lanes_one_value(u, inst) ? ALWAYS : result);
         if (!gives_all_lanes_one_value(u, inst) && !follows_operands(b, inst))
             spreads(u, ALWAYS, result);

@@ -22,6 +22,7 @@ struct spv_uniformity {
     bool *is_guard;    /* for each block */
     uint8_t *diverges; /* an enum spv_divergence for each node */
     uint8_t *varies;
+    bool *is_counter; /* variables that a divergent block steps by 1 */
 };
 
 /* Fills `edges`. */
@@ -35,10 +36,4 @@ static inline uint32_t node_of(const struct spv_uniformity *u, spv_id id)
 static inline uint32_t terminator_node(const struct spv_uniformity *u, uint32_t block)
 {
     return u->slots + block;
-}
-
-static inline bool is_local_variable(struct spv_builder *b, spv_id id)
-{
-    struct spv_inst def = spv_def(b, id);
-    return spv_opcode(def) == SpvOpVariable && spv_arg(def, 0) == SpvStorageClassFunction;
 }

@@ -137,24 +137,34 @@ static bool is_divergent(const struct spv_uniformity *u, uint32_t block)
     return spv_block_divergence(u, spv_result(u->flow.blocks[block].label)) == SPV_DIVERGENT;
 }
 
+static bool steps_by_one(struct spv_builder *b, struct spv_inst store)
+{
+    struct spv_inst sum = spv_def(b, spv_arg(store, 1)), load = spv_def(b, spv_arg(sum, 0));
+    return spv_opcode(sum) == SpvOpIAdd && spv_is_splat_of(b, spv_arg(sum, 1), 1) &&
+           spv_opcode(load) == SpvOpLoad && spv_arg(load, 0) == spv_arg(store, 0);
+}
+
 /* Marks the values that a divergent branch chooses between. What starts or steps a loop is no such choice. */
 static void mark_choices(struct spread *s)
 {
     struct spv_uniformity *u = s->u;
     const struct spv_flow *flow = &u->flow;
     bool *is_stored = spv_alloc(u->b, u->slots, sizeof(bool));
-    for (uint32_t block = 1; is_stored && block < flow->successors.node_count; block++) {
+    u->is_counter = spv_alloc(u->b, u->slots, sizeof(bool));
+    for (uint32_t block = 1; u->is_counter && block < flow->successors.node_count; block++) {
         bool is_chosen = is_divergent(u, block), joins = false;
         for (uint32_t i = flow->predecessors.starts[block]; i < flow->predecessors.starts[block + 1]; i++)
             joins |= is_divergent(u, flow->predecessors.targets[i]) && !is_loop_header(flow, block);
         for (uint32_t i = flow->successors.starts[block]; i < flow->successors.starts[block + 1]; i++)
             is_chosen &= !is_loop_header(flow, flow->successors.targets[i]);
         spv_for_each_in (inst, flow->blocks[block].label, flow->blocks[block].terminator) {
-            if (spv_opcode(inst) == SpvOpStore && is_local_variable(u->b, spv_arg(inst, 0))) {
-                uint32_t variable = node_of(u, spv_arg(inst, 0));
+            uint32_t variable =
+                spv_opcode(inst) == SpvOpStore ? node_of(u, spv_variable_behind(u->b, spv_arg(inst, 0))) : 0;
+            if (variable) {
                 if (is_chosen && is_stored[variable])
                     mark(s, variable);
                 is_stored[variable] = true;
+                u->is_counter[variable] |= is_divergent(u, block) && steps_by_one(u->b, inst);
             } else if (spv_opcode(inst) == SpvOpPhi && joins) {
                 mark(s, node_of(u, spv_result(inst)));
             }
@@ -254,4 +264,13 @@ bool spv_value_varies(const struct spv_uniformity *uniformity, spv_id value)
 bool spv_value_is_chosen(const struct spv_uniformity *uniformity, spv_id value)
 {
     return uniformity->varies[node_of(uniformity, value)] == CHOSEN;
+}
+
+bool spv_value_counts_rounds(const struct spv_uniformity *uniformity, spv_id value)
+{
+    struct spv_inst def = spv_def(uniformity->b, value);
+    uint32_t node = node_of(uniformity, value);
+    if (spv_opcode(def) == SpvOpLoad && uniformity->is_counter[node_of(uniformity, spv_arg(def, 0))])
+        return true;
+    return uniformity->diverges[node] == SPV_DIVERGENT && !uniformity->varies[node];
 }

@@ -13,6 +13,10 @@ enum spv_divergence {
     SPV_DIVERGENT,
 };
 
+bool spv_is_access_chain(struct spv_inst inst);
+/* The Function variable that this pointer is, or is a cast or a part of; else 0. */
+spv_id spv_variable_behind(struct spv_builder *b, spv_id pointer);
+
 /* Among the lanes of a subgroup. In the builder's memory; NULL after an error. */
 const struct spv_uniformity *spv_analyse_uniformity(struct spv_builder *b);
 bool spv_block_is_uniform(const struct spv_uniformity *uniformity, spv_id label);
@@ -30,3 +34,5 @@ bool spv_branch_diverges(const struct spv_uniformity *uniformity, uint32_t block
 bool spv_value_varies(const struct spv_uniformity *uniformity, spv_id value);
 /* Whether a divergent branch decides what this phi or variable holds. */
 bool spv_value_is_chosen(const struct spv_uniformity *uniformity, spv_id value);
+/* For a value in a block that is not divergent: whether it may tell when each work-item left a loop. */
+bool spv_value_counts_rounds(const struct spv_uniformity *uniformity, spv_id value);

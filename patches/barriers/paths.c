@@ -95,6 +95,9 @@ static uint32_t add_instructions(struct inliner *n, const struct spv_block *bloc
             step = add_edge(n, step, add_step(n, plain));
         } else {
             n->paths->steps.items[step].works |= does_work(n->b, inst);
+            n->paths->steps.items[step].reads_counter |=
+                plain.divergence != SPV_DIVERGENT && spv_result_type(inst) &&
+                spv_opcode(inst) != SpvOpVariable && spv_value_counts_rounds(n->uniformity, spv_result(inst));
         }
     }
     return step;

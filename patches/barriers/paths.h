@@ -23,6 +23,7 @@ struct step {
     bool works;         /* it does more than pass control on */
     bool diverges;      /* work-items may part after it */
     bool varies;        /* so says its condition alone */
+    bool reads_counter; /* of a loop that work-items have left at different times */
     bool is_reached, can_finish;
     uint32_t rank; /* in `order` */
 };

@@ -53,14 +53,6 @@ static bool surely_meets(const struct resumption *r, struct stretch expression)
     return meeting;
 }
 
-bool all_meet_at(const struct resumption *r, const struct statement *statement)
-{
-    const struct statement *place =
-        statement->kind == STATEMENT_LOOP || statement->kind == STATEMENT_DO ? statement->body : statement;
-    return surely_meets(r, statement->value) ||
-           (find_meeting(r, statement->value, MEETS) && place && !skeleton_divergence(&r->skeleton, place));
-}
-
 enum course {
     GOES_ON,
     HAS_MET,
@@ -76,6 +68,8 @@ static enum course follow(const struct resumption *r, const struct statement *fi
             return HAS_MET;
         if (token_is_among(each->all.first, "return goto"))
             return MAY_LEAVE;
+        if (each->kind == STATEMENT_JUMP)
+            return GOES_ON;
         enum course body = follow(r, each->body), other = follow(r, each->other);
         if (body == MAY_LEAVE || other == MAY_LEAVE)
             return MAY_LEAVE;
@@ -84,6 +78,16 @@ static enum course follow(const struct resumption *r, const struct statement *fi
             return HAS_MET;
     }
     return GOES_ON;
+}
+
+bool all_meet_at(const struct resumption *r, const struct statement *statement)
+{
+    if (!find_meeting(r, statement->value, MEETS))
+        return false;
+    bool is_loop = statement->kind == STATEMENT_LOOP || statement->kind == STATEMENT_DO;
+    const struct statement *place = is_loop ? statement->body : statement;
+    return surely_meets(r, statement->value) || (place && !skeleton_divergence(&r->skeleton, place)) ||
+           (!is_loop && follow(r, statement->next) == HAS_MET);
 }
 
 static void mark_those_that_always_meet(struct resumption *r)

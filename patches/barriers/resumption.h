@@ -6,10 +6,9 @@
 enum function_mark {
     MEETS = 1 << 0,        /* it has a barrier, or calls what has one */
     ALWAYS_MEETS = 1 << 1, /* on every way through it, if its loops are entered */
-    LEAKS_COUNTER = 1 << 2,
-    RESUMES = 1 << 3,
+    RESUMES = 1 << 2,
     /* Only some work-items may call it, which is allowed as long as they pass its barriers by. */
-    IS_SPARED = 1 << 4,
+    IS_SPARED = 1 << 3,
 };
 
 enum direction {

@@ -10,6 +10,8 @@ struct place {
     uint32_t stop;      /* the nearest stop that dominates it, which may be itself; else 0 */
     bool seems_uniform; /* to PoCL */
     bool is_stop;       /* a barrier, or the header of a loop that PoCL gives one */
+    bool is_on_trunk;   /* under no branch but loops' tests and guards */
+    bool leaves_loop;
     bool is_proved_uniform;
 };
 
@@ -23,8 +25,9 @@ struct judge {
 };
 
 struct loop {
-    uint32_t size, exits;
-    bool has_barrier, has_varying_exit;
+    uint32_t size, exits, varying_exits;
+    bool has_barrier;
+    bool has_quiet_round; /* one that meets no barrier */
 };
 
 static bool dominates(struct judge *j, uint32_t upper, uint32_t lower)
@@ -42,6 +45,13 @@ static void add_member(struct judge *j, struct loop *loop, uint32_t header, uint
     }
 }
 
+static bool always_meets(struct judge *j, uint32_t header, uint32_t latch)
+{
+    while (latch != header && !j->steps[latch].meeting && --*j->budget >= 0)
+        latch = j->p->dominator[latch];
+    return latch != header;
+}
+
 /* Its size is 0 if `header` starts none. */
 static struct loop find_loop(struct judge *j, uint32_t header)
 {
@@ -55,6 +65,7 @@ static struct loop find_loop(struct judge *j, uint32_t header)
             j->shapes.is_tangled |= j->shapes.has_barrier;
             continue;
         }
+        loop.has_quiet_round |= !always_meets(j, header, *source);
         add_member(j, &loop, header, header);
         add_member(j, &loop, header, *source);
     }
@@ -66,8 +77,9 @@ static struct loop find_loop(struct judge *j, uint32_t header)
         *j->budget -= edge_count(&j->p->next, j->members[i]);
         for_each_edge(target, j->p->next, j->members[i])
         {
+            j->places[j->members[i]].leaves_loop |= j->places[*target].loop != header;
             loop.exits += j->places[*target].loop != header;
-            loop.has_varying_exit |= j->places[*target].loop != header && step->varies;
+            loop.varying_exits += j->places[*target].loop != header && step->varies;
         }
     }
     return loop;
@@ -82,23 +94,45 @@ static void pass_on_uniformity(struct judge *j, uint32_t step, bool starts_loop)
         for_each_edge(target, j->p->next, step) j->places[*target].seems_uniform = true;
 }
 
+static bool ends_at_once(struct judge *j, uint32_t step)
+{
+    while (step && edge_count(&j->p->next, step) == 1 && !j->steps[step].works && !j->steps[step].meeting &&
+           --*j->budget >= 0)
+        step = j->p->next.targets[j->p->next.starts[step]];
+    return !step;
+}
+
+static void extend_trunk(struct judge *j, uint32_t step)
+{
+    bool goes_on = j->places[step].leaves_loop;
+    for_each_edge(target, j->p->next, step) goes_on |=
+        edge_count(&j->p->next, step) == 2 && ends_at_once(j, *target);
+    for_each_edge(target, j->p->next, step) j->places[*target].is_on_trunk |= goes_on;
+    j->places[j->p->post_dominator[step]].is_on_trunk = true;
+}
+
 /* Returns whether there are any. */
 static bool find_stops(struct judge *j)
 {
     bool has_stop = false;
-    j->places[j->p->order[j->p->reached > 1]].seems_uniform = true;
+    j->places[j->p->order[j->p->reached > 1]] = (struct place){.seems_uniform = true, .is_on_trunk = true};
     for (uint32_t rank = 1; rank < j->p->reached && *j->budget >= 0; rank++) {
         uint32_t step = j->p->order[rank];
         struct place *place = &j->places[step];
         struct loop loop = find_loop(j, step);
         if (place->seems_uniform)
             pass_on_uniformity(j, step, loop.size);
-        bool gets_barrier = loop.exits && !loop.has_barrier && !loop.has_varying_exit && place->seems_uniform;
+        if (place->is_on_trunk)
+            extend_trunk(j, step);
+        bool gets_barrier = loop.exits && !loop.has_barrier && !loop.varying_exits && place->seems_uniform;
         place->is_stop = gets_barrier || j->steps[step].meeting;
         place->stop = place->is_stop ? step : j->places[j->p->dominator[step]].stop;
         has_stop |= place->is_stop;
         j->shapes.has_steered_barrier |= loop.has_barrier;
+        j->shapes.has_uneven_loop |=
+            loop.has_barrier && loop.has_quiet_round && loop.exits && loop.varying_exits == loop.exits;
         j->shapes.is_tangled |= (loop.has_barrier && loop.exits != 1) ||
+                                (j->steps[step].meeting && !place->is_on_trunk) ||
                                 (place->is_stop && j->steps[step].divergence == SPV_DIVERGENT);
     }
     return has_stop;
@@ -179,7 +213,8 @@ static void judge_kernel(struct judge *j)
     bool has_stop = find_stops(j);
     for (uint32_t rank = 1; has_stop && rank < j->p->reached; rank++) {
         uint32_t step = j->p->order[rank];
-        j->shapes.is_tangled |= !j->steps[step].can_finish;
+        /* PoCL keeps one copy of a loop's counter for the whole group. */
+        j->shapes.is_tangled |= !j->steps[step].can_finish || j->steps[step].reads_counter;
         if (j->steps[step].diverges && j->places[step].stop && !j->shapes.is_tangled)
             judge_branch(j, step);
     }
@@ -210,7 +245,7 @@ struct shapes shapes_of(struct shape_finder *finder, spv_id kernel)
     paths_free(&paths);
     if (is_made && finder->budget >= 0)
         return j.shapes;
-    return (struct shapes){true, true, true, true, finder->has_subgroup_calls};
+    return (struct shapes){true, true, true, true, false, finder->has_subgroup_calls};
 }
 
 bool function_can_return(struct shape_finder *finder, spv_id function)

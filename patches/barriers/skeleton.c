@@ -170,6 +170,7 @@ static void add_module(struct sketch *s)
     sketch_emit(s, SpvOpTypePointer, ID_PRIVATE_POINTER, SpvStorageClassFunction, ID_UINT);
     sketch_emit(s, SpvOpTypePointer, ID_INPUT_POINTER, SpvStorageClassInput, ID_UINT);
     sketch_emit(s, SpvOpConstant, ID_UINT, ID_ZERO, 0);
+    sketch_emit(s, SpvOpConstant, ID_UINT, ID_ONE, 1);
     sketch_emit(s, SpvOpConstant, ID_UINT, ID_GROUP_SCOPE, SpvScopeWorkgroup);
     sketch_emit(s, SpvOpConstant, ID_UINT, ID_SUBGROUP_SCOPE, SpvScopeSubgroup);
     sketch_emit(s, SpvOpVariable, ID_INPUT_POINTER, ID_LANE, SpvStorageClassInput);
@@ -238,4 +239,11 @@ enum spv_divergence skeleton_divergence(const struct skeleton *skeleton, const s
 {
     spv_id label = skeleton->labels[statement->index];
     return label ? spv_block_divergence(skeleton->finder.uniformity, label) : SPV_TOGETHER;
+}
+
+void suspect_function(struct edits *edits, const struct function *function)
+{
+    const char *name = arena_printf(&edits->survey->arena, "%.*s", SPAN_ARGS(function->name->text));
+    if (name)
+        words_add_once(&edits->suspects, name);
 }

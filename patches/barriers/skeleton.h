@@ -30,6 +30,8 @@ struct shapes skeleton_shapes(struct skeleton *skeleton, const struct function *
 bool skeleton_can_return(struct skeleton *skeleton, const struct function *function);
 enum spv_divergence skeleton_divergence(const struct skeleton *skeleton, const struct statement *statement);
 
+void suspect_function(struct edits *edits, const struct function *function);
+
 /* Of the built-in with this name. */
 enum meeting meeting_of_name(const struct token *name);
 bool source_meets(const struct survey *survey, enum meeting meeting);

@@ -13,6 +13,7 @@ enum fixed_id {
     ID_PRIVATE_POINTER,
     ID_INPUT_POINTER,
     ID_ZERO,
+    ID_ONE,
     ID_GROUP_SCOPE,
     ID_SUBGROUP_SCOPE,
     ID_LANE, /* a variable that differs between work-items */

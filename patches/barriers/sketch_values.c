@@ -154,6 +154,17 @@ static bool is_prefix(const struct token *token, const char *signs)
                                         : token_is_among(token - 1, "return else do");
 }
 
+static bool is_stepped_by_one(const struct token *name, const struct token *end)
+{
+    ptrdiff_t length = end - name;
+    if (token_is(name - 1, "++") || (length > 1 && token_is(name + 1, "++")))
+        return true;
+    bool adds = (length == 3 && token_is(name + 1, "+=")) ||
+                (length == 5 && token_is(name + 1, "=") && span_equal(name[2].text, name->text) &&
+                 token_is(name + 3, "+"));
+    return adds && token_is_among(end - 1, "1 1u 1U");
+}
+
 static void write_variables(struct sketch *s, struct stretch expression, spv_id value)
 {
     static const char ASSIGNMENTS[] = "= += -= *= /= %= &= |= ^= <<= >>=";
@@ -166,7 +177,9 @@ static void write_variables(struct sketch *s, struct stretch expression, spv_id 
             continue;
         if (is_prefix(at - 1, "&"))
             store(s, variable, load(s, ID_LANE));
-        else if (token_is_among(next, "++ --") || token_is_among(at - 1, "++ --"))
+        else if (is_stepped_by_one(at, expression.end))
+            store(s, variable, add(s, load(s, variable), ID_ONE));
+        else if (token_is(next, "--") || token_is(at - 1, "--"))
             store(s, variable, ID_ZERO);
         else if (token_is_among(next, ASSIGNMENTS) ? !is_prefix(at - 1, "*")
                                                    : at == expression.first && token_is(next, "."))
