@@ -1,0 +1,277 @@
+#include "cli/common/cli.h"
+#include "cli/hunt/code/print.h"
+#include "cli/hunt/kinds/dealers.h"
+
+#include <string.h>
+
+const char *const KIND_NAMES[KIND_COUNT] = {"built-ins", "constants", "groups", "expressions", "programs"};
+const char *const TRAIT_NAMES[TRAIT_COUNT] = {"barrier", "loop",       "branch",  "break",   "return",
+                                              "call",    "local",      "generic", "private", "floats",
+                                              "atomic",  "work-group", "subgroup"};
+
+static const char *short_name(const char *spirv)
+{
+    return strchr(spirv, '.') ? strchr(spirv, '.') + 1 : spirv;
+}
+
+static void add_family(struct text *text, const struct term *term, enum dialect dialect)
+{
+    const struct instruction *instruction = term->call.instruction;
+    if (term->kind == TERM_ID) {
+        text_add(text, term->number == ID_SUBGROUP_SIZE ? "get_sub_group_size" : "get_num_sub_groups");
+    } else if (term->kind != TERM_CALL) {
+        add_term_name(text, term, dialect);
+    } else if (dialect == DIALECT_SOURCE && !(instruction->flags & CONVERTS) &&
+               !strchr(instruction->source, '%')) {
+        text_add(text, instruction->source);
+    } else if (instruction->spirv) {
+        bool saturates = instruction->flags & CONVERTS && instruction->flags & SATURATES;
+        text_printf(text, "%s%s%s", short_name(instruction->spirv), saturates ? "_sat" : "",
+                    term->call.rounding && instruction->meaning != RESIZE ? "_rounded" : "");
+    } else {
+        text_add(text, instruction->meaning == BOTH     ? "LogicalAnd"
+                       : instruction->meaning == EITHER ? "LogicalOr"
+                                                        : "LogicalNot");
+    }
+}
+
+static bool is_named(const struct deck *deck, const struct term *term)
+{
+    AUTO_TEXT struct text names = {0};
+    add_family(&names, term, deck->abilities->dialect);
+    for (enum dialect dialect = 0; term->kind == TERM_CALL && dialect <= DIALECT_SHADER; dialect++) {
+        text_add(&names, " ");
+        if (is_in_dialect(term->call.instruction, dialect))
+            add_term_name(&names, term, dialect);
+    }
+    for_each_word (name, names.data, " ") {
+        char word[64] = "";
+        strncat(word, name.start, name.length < sizeof(word) ? name.length : sizeof(word) - 1);
+        for_each_word (pattern, deck->selection->names, WORD_SEPARATORS)
+            if (glob_matches(pattern, word))
+                return true;
+    }
+    return false;
+}
+
+bool can_run(const struct abilities *abilities, const struct usage *usage)
+{
+    return !(usage->features & ~abilities->features) &&
+           (!usage->needs_cl_2 || abilities->cl_2 || abilities->dialect != DIALECT_SOURCE);
+}
+
+void offer_overload(struct deck *deck, const struct term *term)
+{
+    const struct selection *selection = deck->selection;
+    struct spv_shape main = term->kind == TERM_CALL ? term->main : term->type;
+    struct usage usage = {0};
+    add_term_usage(&usage, term, deck->abilities->dialect);
+    /* In SPIR-V, an unsigned type may stand for both. */
+    unsigned bit = scalar_bit(main),
+             types = bit | (deck->abilities->dialect != DIALECT_SOURCE ? (bit & UNSIGNED) >> 1 : 0);
+    bool has_floats = main.kind == SPV_FLOAT || term->type.kind == SPV_FLOAT;
+    if (can_run(deck->abilities, &usage) && !(has_floats && deck->abilities->has_loose_floats) &&
+        (!selection->types || selection->types & types) && (!*selection->names || is_named(deck, term)))
+        need_memory(list_push(deck->overloads, (struct overload){term, 0}));
+}
+
+static int compare_overloads(const void *a, const void *b)
+{
+    double first = ((const struct overload *)a)->order, second = ((const struct overload *)b)->order;
+    return (first > second) - (first < second);
+}
+
+static double random_fraction(struct random *random)
+{
+    return (double)(random_next(random) >> 11) * 0x1p-53;
+}
+
+/* One of each family comes first. Constants are folded most in scalars, so there those lead. */
+void close_family(struct deck *deck, size_t first)
+{
+    size_t count = deck->overloads.count - first;
+    if (!count)
+        return;
+    struct overload *family = deck->overloads.items + first;
+    bool has_constants = deck->kind == KIND_CONSTANTS;
+    for (size_t i = 0; i < count; i++)
+        family[i].order =
+            random_fraction(&deck->random) + (has_constants && family[i].term->main.lanes > 1 ? 0.8 : 0);
+    qsort(family, count, sizeof(*family), compare_overloads);
+    for (size_t i = 0; i < count; i++) {
+        double place = (double)i + random_fraction(&deck->random);
+        family[i].order = has_constants || !i ? place : 1 + place / (double)count;
+    }
+    deck->family_count++;
+}
+
+bool deck_open(struct deck *deck, struct arena *arena)
+{
+    const struct selection *selection = deck->selection;
+    bool is_asked_for = selection->kinds >> deck->kind & 1;
+    if (selection->kinds && !is_asked_for)
+        return false;
+    if (deck->kind == KIND_PROGRAMS)
+        return (is_asked_for || selection->traits || (!*selection->names && !selection->types)) &&
+               !(selection->traits & ~possible_traits(deck->abilities));
+    if (!is_asked_for && selection->traits && !*selection->names)
+        return false;
+    (deck->kind == KIND_GROUPS ? list_group_functions : list_built_ins)(deck, arena);
+    if (deck->overloads.count)
+        qsort(deck->overloads.items, deck->overloads.count, sizeof(struct overload), compare_overloads);
+    return deck->overloads.count;
+}
+
+bool is_built_in_name(const char *pattern)
+{
+    bool is_found = false;
+    for (unsigned i = 0; i < 2 * (DIALECT_SHADER + 1) && !is_found; i++) {
+        AUTO_ARENA struct arena arena = {0};
+        struct deck deck = {i % 2 ? KIND_GROUPS : KIND_BUILT_INS,
+                            &(struct abilities){i / 2, SPV_ALL_FEATURES, .cl_2 = ""},
+                            .selection = &(struct selection){.names = pattern}};
+        is_found = deck_open(&deck, &arena);
+        list_free(deck.overloads);
+    }
+    return is_found;
+}
+
+uint64_t deck_size(const struct deck *deck)
+{
+    return deck->kind >= KIND_EXPRESSIONS
+               ? 0
+               : deck->overloads.count * (deck->kind == KIND_CONSTANTS ? CONSTANT_TESTS : 1);
+}
+
+/* A part is a family and a width. */
+static void add_parts(struct text *parts, const struct term *term, enum dialect dialect)
+{
+    bool is_scaffolding = term->kind == TERM_CALL && term->call.instruction->meaning == TRUTH;
+    if ((term->kind == TERM_CALL && !is_scaffolding) || term->kind == TERM_GROUP ||
+        term->kind == TERM_ATOMIC || (term->kind == TERM_ID && term->number >= ID_SUBGROUP_SIZE)) {
+        AUTO_TEXT struct text part = {0};
+        add_family(&part, term, dialect);
+        text_printf(&part, ".%u", term->kind == TERM_CALL ? term->main.bits : term->type.bits);
+        words_add_once(parts, text_string(&part));
+    }
+    for (unsigned i = 0; i < term->count; i++)
+        add_parts(parts, term->args[i], dialect);
+}
+
+static uint32_t term_traits(const struct term *term)
+{
+    uint32_t traits = term->type.kind == SPV_FLOAT ? 1u << TRAIT_FLOATS : 0;
+    if (term->kind == TERM_MEMORY && term->space != SPACE_GLOBAL)
+        traits |= 1u << (TRAIT_LOCAL + term->space - SPACE_LOCAL);
+    if (term->kind == TERM_GROUP || (term->kind == TERM_ID && term->number >= ID_LANE))
+        traits |= 1u << (term->kind == TERM_ID || term->is_in_subgroup ? TRAIT_SUBGROUP : TRAIT_WORK_GROUP);
+    if (term->kind >= TERM_ATOMIC)
+        traits |= 1u << (term->kind == TERM_ATOMIC ? TRAIT_ATOMIC : TRAIT_CALL);
+    for (unsigned i = 0; i < term->count; i++)
+        traits |= term_traits(term->args[i]);
+    return traits;
+}
+
+/* Returns their traits, and adds their parts. */
+static uint32_t survey(const struct action *actions, enum dialect dialect, struct text *parts)
+{
+    static const enum trait TRAITS[] = {
+        [DO_IF] = TRAIT_BRANCH,      [DO_LOOP] = TRAIT_LOOP,     [DO_BREAK] = TRAIT_BREAK,
+        [DO_CONTINUE] = TRAIT_BREAK, [DO_RETURN] = TRAIT_RETURN, [DO_BARRIER] = TRAIT_BARRIER};
+    uint32_t traits = 0;
+    for (const struct action *action = actions; action; action = action->next) {
+        traits |= action->kind == DO_ASSIGN ? 0 : 1u << TRAITS[action->kind];
+        traits |= action->target ? term_traits(action->target) : 0;
+        if (action->value) {
+            traits |= term_traits(action->value);
+            add_parts(parts, action->value, dialect);
+        }
+        traits |= survey(action->body, dialect, parts);
+        traits |= survey(action->otherwise, dialect, parts);
+    }
+    return traits;
+}
+
+static uint32_t survey_kernel(const struct kernel *kernel, struct text *parts)
+{
+    uint32_t traits = survey(kernel->body, kernel->dialect, parts);
+    return traits | survey(kernel->function, kernel->dialect, parts);
+}
+
+const char *trait_words(const struct kernel *kernel, struct arena *arena)
+{
+    AUTO_TEXT struct text parts = {0}, names = {0};
+    uint32_t traits = survey_kernel(kernel, &parts);
+    for (unsigned i = 0; i < TRAIT_COUNT; i++)
+        if (traits >> i & 1)
+            text_join(&names, " ", TRAIT_NAMES[i]);
+    return make_text(arena, "%s", text_string(&names));
+}
+
+static void add_operand_types(struct text *label, const struct term *term, unsigned *seen)
+{
+    if (term->kind == TERM_OPERAND && !(*seen >> term->number & 1)) {
+        text_printf(label, "%s %s %c", *seen ? "," : " with", type_text(term->type), 'a' + term->number);
+        *seen |= 1u << term->number;
+    }
+    for (unsigned i = 0; i < term->count; i++)
+        add_operand_types(label, term->args[i], seen);
+}
+
+void describe_test(struct test *test, struct arena *arena)
+{
+    AUTO_TEXT struct text parts = {0}, label = {0};
+    enum dialect dialect = test->kernel.dialect;
+    if (!test->formula) {
+        const char *traits = trait_words(&test->kernel, arena);
+        survey_kernel(&test->kernel, &parts);
+        test->family = make_text(arena, "program %s", traits);
+        test->label = make_text(arena, "a program%s%s", *traits ? " with: " : "", traits);
+        test->parts = make_text(arena, "%s %s", traits, text_string(&parts));
+        return;
+    }
+    add_parts(&parts, test->formula, dialect);
+    print_formula(&label, test->formula, dialect);
+    add_operand_types(&label, test->formula, &(unsigned){0});
+    if (dialect != DIALECT_SOURCE)
+        text_printf(&label, ", giving %s", type_text(test->formula->type));
+    test->label = make_text(arena, "%s", text_string(&label));
+    test->parts = make_text(arena, "%s", text_string(&parts));
+    text_truncate(&label, 0);
+    for_each_word (part, parts.data, WORD_SEPARATORS)
+        text_printf(&label, "%s%.*s", label.length ? "-" : "", (int)strcspn(part.start, "."), part.start);
+    test->family = make_text(arena, "%s", text_string(&label));
+}
+
+struct test deck_deal(const struct deck *deck, struct arena *arena, uint64_t number)
+{
+    struct test test = {.kernel.dialect = deck->abilities->dialect,
+                        .random = random_branch(deck->random, number),
+                        .is_first_pass = number < deck_size(deck)};
+    if (deck->kind == KIND_PROGRAMS)
+        deal_program(deck, arena, &test);
+    else if (deck->kind == KIND_EXPRESSIONS)
+        deal_expression(deck, arena, number, &test);
+    else if (deck->kind == KIND_GROUPS)
+        deal_group_function(deck, arena, number, &test);
+    else
+        (deck->kind == KIND_CONSTANTS ? deal_constants : deal_built_in)(deck, arena, number, &test);
+    describe_test(&test, arena);
+    if (deck->kind >= KIND_EXPRESSIONS)
+        return test;
+
+    /* The rest of such a test only feeds the overload, and stores what it gives. */
+    const struct term *term =
+        deck->overloads.items[number / (deck_size(deck) / deck->overloads.count) % deck->overloads.count]
+            .term;
+    AUTO_TEXT struct text family = {0};
+    add_family(&family, term, test.kernel.dialect);
+    test.family = make_text(arena, "%s", text_string(&family));
+    test.parts =
+        make_text(arena, "%s.%u", test.family, term->kind == TERM_CALL ? term->main.bits : term->type.bits);
+    if (deck->kind == KIND_GROUPS)
+        test.label = make_text(arena, "%s on %s%s in groups of %u", test.family,
+                               term->kind == TERM_ATOMIC && term->space == SPACE_LOCAL ? "local " : "",
+                               type_text(term->type), test.kernel.items);
+    return test;
+}
