@@ -82,16 +82,16 @@ cl_int hook_clGetProgramInfo(const struct opencl_entrance *entrance, cl_program 
                                            param_value_size_ret);
 }
 
-/* A log about the mended text would have its file, lines and functions. An empty one needs no second build.
- */
+/* A warning about the mended text can have its lines and our names, so it is worth a second build. Other
+ * remarks are true of the code that will run. */
 static cl_program holder_of_log(struct record *record, cl_device_id device)
 {
     AUTO_TEXT struct text log = {0};
     cl_program program = described_by(record);
     if (record->product.hides_log)
         add_build_log(&log, record->cl, program, &device, 1);
-    bool says_something = log.length > strspn(text_string(&log), " \t\r\n");
-    return says_something && record_original(record) ? record_original(record) : program;
+    bool is_about_text = strcasestr(text_string(&log), "warning") || strcasestr(text_string(&log), "spvmend");
+    return is_about_text && record_original(record) ? record_original(record) : program;
 }
 
 /* A second build would more than double a lifted one's time, and C++'s and Python's bindings always ask for
