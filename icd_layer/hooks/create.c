@@ -9,7 +9,7 @@
 
 static void join_strings(struct text *source, cl_uint count, const char **strings, const size_t *lengths)
 {
-    for (cl_uint i = 0; i < count; i++) {
+    for (cl_uint i = 0; i < count && strings[i]; i++) {
         size_t length = lengths && lengths[i] ? lengths[i] : strlen(strings[i]);
         /* A length that counts the string's NUL must not cut off the strings after it. */
         while (i + 1 < count && length && !strings[i][length - 1])
@@ -128,7 +128,7 @@ static cl_program create_from(const cl_icd_dispatch *cl, const struct targets *t
     cl_program handle = record ? create_mended(record, targets, binary_status) : NULL;
     if (record) {
         record->is_handle_mended = record->product.is_changed = handle && !record->given.is_override;
-        if (!record->is_handle_mended)
+        if (!handle)
             origin_free(&record->origin);
     }
     if (!handle)

@@ -49,7 +49,7 @@ static cl_uint references_without_ours(const struct record *record)
 static bool has_mended_il(const struct record *record)
 {
     size_t size = 0;
-    return record->is_handle_mended &&
+    return record->origin.kind != ORIGIN_SOURCE && record->origin.count &&
            record->cl->clGetProgramInfo(record->handle, CL_PROGRAM_IL, 0, NULL, &size) == CL_SUCCESS &&
            size > 1;
 }

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from harness import INTEL_CPU, POCL_7, ROOT, need, run, run_kernel
-from reaching import moved_to
+from reaching import long, moved_to
 
 LIFT_ALL = ["--disable=all", "--db", ROOT / "tests/icd_layer/lift_all/lift-all.db", "--enable=lift-all,lift-all-bait"]
 QUIRK = "negate-across-barrier-source"
@@ -117,7 +117,7 @@ ROUNDINGS = """kernel void k(global float *w) {
 }"""
 
 
-@pytest.mark.parametrize("options", ["", "-cl-denorms-are-zero", "-cl-opt-disable", "-g"])
+@pytest.mark.parametrize("options", ["", "-cl-denorms-are-zero", long("-cl-opt-disable"), long("-g")])
 def test_floats_round_as_they_do_bare(options):
     near_one = 1 + 2.0**-12
     buffer = np.array([near_one, near_one, -1, 0, 0, 0, 0, 3, 1e-39, 0, near_one, near_one, -1], "f4")

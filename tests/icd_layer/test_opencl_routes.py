@@ -14,6 +14,7 @@ from reaching import (
     RIGHT_SINE,
     WRONG_ORDER,
     WRONG_SINE,
+    long,
     run_client,
 )
 
@@ -24,6 +25,7 @@ OTHER_LAYER = TEST_PROGRAMS / "libfake-device.so"
 TWO_DEVICES = {"POCL_DEVICES": "pthread basic"}
 
 each_loader = pytest.mark.parametrize("loader", LOADERS_WITH_LAYERS, ids=str)
+first_loader = pytest.mark.parametrize("loader", [LOADERS_WITH_LAYERS[0], *map(long, LOADERS_WITH_LAYERS[1:])], ids=str)
 
 
 @functools.cache
@@ -51,7 +53,7 @@ def test_bare_every_route_is_wrong():
     assert seen["callbacks"]["calls"] == [7, None, None, 8]
 
 
-@each_loader
+@first_loader
 def test_layer(loader):
     check_everything(run_client(*seen_bare(), mended=[], env=loader.env), "opencl-layer")
 
@@ -115,7 +117,7 @@ def test_listed_twice_around_another_layer(loader, again, tmp_path):
     assert sum("vector-sin" in each["patches"] for each in run.events("build")) == 1
 
 
-@each_loader
+@first_loader
 def test_one_build_for_two_devices(loader):
     seen = run_client("all_devices", mended=[], env=loader.env | TWO_DEVICES).seen
     assert seen["all_devices"] == [[RIGHT_SINE, RIGHT_ORDER, "-D UNUSED=1"]] * 2
@@ -132,7 +134,7 @@ def test_only_the_matching_device_of_a_context_is_mended(config_folder):
     }
 
 
-@pytest.mark.parametrize("driver", [POCL_3, POCL_7, INTEL_CPU], ids=str)
+@pytest.mark.parametrize("driver", [INTEL_CPU, long(POCL_3), long(POCL_7)], ids=str)
 def test_refused_prelude_changes_nothing_that_the_program_sees(config_folder, driver):
     (config_folder / "broken.cl").write_text("// uses = rint\n#error this spvmend_prelude does not compile\n")
     scenarios = ["source", "embedded_headers", "callbacks", "own_error"]

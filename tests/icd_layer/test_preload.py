@@ -77,6 +77,7 @@ def test_a_function_found_with_dlsym_is_not_missed_in_silence():
     assert (reached.seen["il_through_dlsym"]["values"], reached.stderr) == (RIGHT_ORDER, "")
 
 
+@pytest.mark.long
 def test_openmm_under_python():
     python = need(PREFIXES / "openmm/bin/python")
     run = run_logged(

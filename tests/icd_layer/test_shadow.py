@@ -7,12 +7,11 @@ import numpy as np
 import pytest
 from check_shadow import CLIENT, PROMISES, VISIBLE, WITH_ADDED, WITH_BOTH, WITH_SMALLER, differences, with_values
 from harness import INTEL_CPU, OPENCL_DRIVERS, POCL_3, POCL_7, RUSTICL, TEST_PROGRAMS, assemble, run_kernel
-from reaching import CUDA_LOADER, LAYER, LINKED, driver_env, run_client, run_logged
+from reaching import CUDA_LOADER, LAYER, LINKED, driver_env, long, run_client, run_logged
 
 BUILD_FAILURE, BUILD_ERROR, NO_EXECUTABLE = -11, -2, -45
 SMALLER = ["--disable=all", *VISIBLE, "--enable=smaller"]
 BROKEN = "// uses = max\n#error this prelude does not compile\n"
-long = functools.partial(pytest.param, marks=pytest.mark.long)
 
 
 def run_shadow_client(driver, *scenarios, library="libOpenCL.so.1", env=None, **options):
@@ -30,7 +29,7 @@ def check(run, bare, values):
     assert not run.events("warning")
 
 
-@pytest.mark.parametrize("driver", [INTEL_CPU, POCL_7, long(POCL_3), long(RUSTICL)], ids=str)
+@pytest.mark.parametrize("driver", [INTEL_CPU, long(POCL_7), long(POCL_3), long(RUSTICL)], ids=str)
 def test_with_overloads(driver):
     bare = seen_bare(driver)
     assert ":3:" in bare["own_error"][2] and (":3:" in bare["answers"]["log"] or driver == RUSTICL)

@@ -36,6 +36,7 @@ def test_pyopencls_own_reduction():
     assert any("volatile-local" in each["patches"] for each in run.events("build")) and not run.events("warning")
 
 
+@pytest.mark.long
 def test_hashcat_passes_its_self_test(tmp_path):
     digest = hashlib.md5(b"42").hexdigest()
     command = [need("/usr/bin/hashcat"), "--quiet", "--potfile-disable", "-m", 0, "-a", 3, digest, "?d?d"]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import harness
+import pytest
 from harness import LIB, POCL_7, PREFIXES, ROOT, SPVMEND, TEST_PROGRAMS, need
 
 LAYER = LIB / "libspvmend-opencl-layer.so"
@@ -20,6 +21,11 @@ RIGHT_SINE, WRONG_SINE = [100], [12800]
 RIGHT_ORDER, WRONG_ORDER = [7, 6, 5, 4, 3, 2, 1, 0], [7, 6, 5, 4, 4, 5, 6, 7]
 # With PoCL's variable left to us, a source would cure the SPIR-V too, whether or not we reached it.
 ONLY_PATCHES = {"POCL_PREGION_VALUE_REMAT": "1", "SPVMEND_DISABLE": "pocl-generic-reload"}
+
+
+def long(*values):
+    """A case of a parametrised test that only the long run takes."""
+    return pytest.param(*values, marks=pytest.mark.long)
 
 
 @dataclass(frozen=True)
