@@ -7,17 +7,10 @@
 
 #include <string.h>
 
-static bool run_out_of_memory(struct program *program)
-{
-    warn_out_of_memory();
-    program->account.is_incomplete = true;
-    return false;
-}
-
 bool build_add_part(struct build *build, struct program *program, enum stage stage, const struct step *step)
 {
     struct build_part part = {stage, step, true, .job.patch = step ? step->patch : NULL};
-    return list_push(build->parts, part) || run_out_of_memory(program);
+    return list_push(build->parts, part) || program_run_out_of_memory(program);
 }
 
 /* What a quirk's options and variables come to in one build. */
@@ -90,7 +83,7 @@ static void add_quirk(struct build *build, struct program *program, const struct
     text_free(&additions.conflict);
 
     if (additions.options.failed)
-        run_out_of_memory(program);
+        program_run_out_of_memory(program);
     else if (additions.options.length && !has_options_of(build, quirk) &&
              build_add_part(build, program, STAGE_OPTIONS, choice->step)) {
         build->parts.items[build->parts.count - 1].options = additions.options;

@@ -1,7 +1,6 @@
 #include "engine/core/build_source.h"
 
 #include "engine/core/dump.h"
-#include "engine/core/events.h"
 #include "engine/mend/source_route.h"
 #include "engine/quirks/facts.h"
 
@@ -91,8 +90,7 @@ void build_add_source(struct build *build, struct source_build *source, struct p
     if (has_memory)
         survey_add_kernels(&source->survey, kernels);
     if (!has_memory || kernels->failed) {
-        warn_out_of_memory();
-        program->account.is_incomplete = true;
+        program_run_out_of_memory(program);
         return;
     }
     program_choose(program, plans,

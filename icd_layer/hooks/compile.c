@@ -97,7 +97,8 @@ static bool prepare(struct work *work, struct record *record, const struct call 
     find_targets(&own, record->cl, call, record->handle);
     if (!own.plans.count)
         return false;
-    if (!history_extend(&work->history, &record->history, record->cl, call, own.devices, own.device_count)) {
+    if (!record_reserve_shadow(record) ||
+        !history_extend(&work->history, &record->history, record->cl, call, own.devices, own.device_count)) {
         warn_out_of_memory();
         return false;
     }
@@ -161,20 +162,18 @@ static void withhold(struct work *work)
 }
 
 /* Makes the outcome the record's. */
-static cl_int commit(struct work *work, cl_int status)
+static void commit(struct work *work, cl_int status)
 {
     struct record *record = work->record;
     struct product *product = &work->product;
     product->shadow = work->built == record->handle ? NULL : work->built;
     work->built = NULL;
-    if (!record_set_product(record, product))
-        return CL_OUT_OF_HOST_MEMORY;
+    record_set_product(record, product);
     *product = (struct product){0};
     work_call(work)->has_failed = status != CL_SUCCESS;
     struct history earlier = record->history;
     record->history = work->history;
     work->history = earlier;
-    return status;
 }
 
 static void record_source(struct work *work)
@@ -218,7 +217,7 @@ static cl_int run(struct work *work)
         return status;
     if (status != drivers_status)
         withhold(work);
-    status = commit(work, status);
+    commit(work, status);
     if (needs_original_now(work))
         record_original(record);
     return status;

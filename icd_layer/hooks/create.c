@@ -105,8 +105,7 @@ static cl_program create_mended(struct record *record, const struct targets *tar
     cl_program handle = NULL;
     bool is_changed = !arena.failed && mend_each(record, programs, &mended, sizes, targets);
     if (arena.failed || (is_changed && !origin_keep(&record->origin))) {
-        warn_out_of_memory();
-        record->given.account.is_incomplete = true;
+        program_run_out_of_memory(&record->given);
         account_take_back(&record->given.account, OUTCOME_UNFINISHED, "out of memory");
     } else if (is_changed) {
         cl_int status = CL_SUCCESS;

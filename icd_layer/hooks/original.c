@@ -14,7 +14,10 @@ static cl_int take_input(const cl_icd_dispatch *cl, cl_program input, bool as_gi
 
 cl_int link_inputs(const cl_icd_dispatch *cl, const struct call *call, bool as_given, cl_program *linked)
 {
-    cl_program *inputs = calloc(call->input_count, sizeof(cl_program));
+    /* Most links then need no memory of ours. */
+    cl_program few[32] = {0};
+    cl_program *inputs =
+        call->input_count <= COUNT_OF(few) ? few : calloc(call->input_count, sizeof(cl_program));
     cl_int status = inputs ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
     for (cl_uint i = 0; i < call->input_count && status == CL_SUCCESS; i++)
         status = take_input(cl, call->inputs[i], as_given, &inputs[i]);
@@ -26,7 +29,8 @@ cl_int link_inputs(const cl_icd_dispatch *cl, const struct call *call, bool as_g
         status = call_driver(cl, &own, linked);
     for (cl_uint i = 0; inputs && i < call->input_count && inputs[i]; i++)
         cl->clReleaseProgram(inputs[i]);
-    free(inputs);
+    if (inputs != few)
+        free(inputs);
     return status;
 }
 

@@ -96,6 +96,7 @@ static void destroy(struct record *record)
     record->product.shadow = NULL;
     product_free(&record->product, record);
     free_keys(record, record->keys);
+    free(record->spare_key);
     if (record->is_pinned_by_shadow)
         record->cl->clReleaseProgram(record->handle);
     list_for_each (input, record->inputs) {
@@ -258,12 +259,15 @@ bool record_keep_input(struct record *record, cl_program input)
     return true;
 }
 
-bool record_set_product(struct record *record, const struct product *product)
+bool record_reserve_shadow(struct record *record)
 {
-    struct record_key *key = product->shadow ? calloc(1, sizeof(*key)) : NULL;
-    if (product->shadow && !key)
-        return false;
+    if (!record->spare_key)
+        record->spare_key = malloc(sizeof(*record->spare_key));
+    return record->spare_key;
+}
 
+void record_set_product(struct record *record, const struct product *product)
+{
     /* The first key is the handle's. An earlier shadow stays only while there may be kernels of it. */
     process_lock();
     struct record_key *earlier = record->kernels ? NULL : record->keys->next_of_record;
@@ -276,9 +280,11 @@ bool record_set_product(struct record *record, const struct product *product)
     record->product.shadow = NULL;
     product_free(&record->product, record);
     record->product = *product;
-    if (!key)
-        return true;
+    if (!product->shadow)
+        return;
 
+    struct record_key *key = record->spare_key;
+    record->spare_key = NULL;
     *key = (struct record_key){.record = record, .next_of_record = record->keys->next_of_record};
     record->keys->next_of_record = key;
     take_address(product->shadow, key);
@@ -286,5 +292,4 @@ bool record_set_product(struct record *record, const struct product *product)
     if (!record->is_pinned_by_shadow)
         record->cl->clRetainProgram(record->handle);
     record->is_pinned_by_shadow = true;
-    return true;
 }

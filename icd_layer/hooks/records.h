@@ -36,7 +36,7 @@ struct record {
 
     /* The rest belongs to records.c. */
     pthread_mutex_t lock;
-    struct record_key *keys;
+    struct record_key *keys, *spare_key;
     size_t references; /* of all kinds, with the next two */
     size_t owners, kernels;
     size_t pins; /* the driver's references to the handle that are ours */
@@ -70,8 +70,10 @@ size_t record_pins(const struct record *record);
 /* Keeps one of a link's inputs as long as the record. False when memory runs out. */
 bool record_keep_input(struct record *record, cl_program input);
 
-/* Takes over `product`, and lets the last one go. False, with nothing changed, when memory runs out. */
-bool record_set_product(struct record *record, const struct product *product);
+/* Call this before building a shadow, so that one that is built can always be kept. False without memory. */
+bool record_reserve_shadow(struct record *record);
+/* Takes over `product`, and lets the last one go. */
+void record_set_product(struct record *record, const struct product *product);
 void product_free(struct product *product, const struct record *record);
 
 /* What has been done to the code so far. */
