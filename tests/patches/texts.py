@@ -18,7 +18,7 @@ TEXTS = Path(__file__).parent / "texts"
 GRAMMAR = Path("/usr/include/spirv/unified1")
 GRAMMAR_OF_SET = {"OpenCL.std": "extinst.opencl.std.100", "GLSL.std.450": "extinst.glsl.std.450"}
 NO_HOME = {"HOME": "", "XDG_CONFIG_HOME": "", "XDG_DATA_HOME": "", "SPVMEND_DB": ""}
-SIBLINGS_TRIED, MISSES_KEPT, SOURCE_LINES_SHOWN = 10, 3, 30
+SIBLINGS_TRIED, MISSES_KEPT, SOURCE_LINES_SHOWN, MODULE_LINES_SHOWN = 10, 3, 30, 60
 UNCHANGED, WARNED = "unchanged", "warned of"
 STEADY = "Without its marker, a second rewrite changes nothing."
 
@@ -70,6 +70,17 @@ def describe_miss(result, changes):
 def whole_diff(before, after):
     lines = list(difflib.unified_diff(before, after, n=len(before), lineterm=""))
     return [line.rstrip() for line in lines[3:]]
+
+
+def shortened(lines, shown):
+    """Keeps so many added lines at each end."""
+    added = [at for at, line in enumerate(lines) if line.startswith("+")][shown:-shown]
+    if not added:
+        return lines
+    left_out = lines[added[0] : added[-1] + 1]
+    digest = hashlib.sha256("\n".join(left_out).encode()).hexdigest()[:12]
+    note = f"... {len(left_out)} more lines, whose SHA-256 starts {digest}"
+    return [*lines[: added[0]], note, *lines[added[-1] + 1 :]]
 
 
 class Module:
@@ -151,7 +162,8 @@ def describe_module(patch, text):
     diff = whole_diff(module.lines(module.code), module.lines(mended))
     stripped = without_marker(mended)
     is_steady = rewrite(patch, stripped, ".spv")[0] == stripped
-    lines = [*diff, "", STEADY if is_steady else "Only its marker keeps a second rewrite from changing it again."]
+    again = STEADY if is_steady else "Only its marker keeps a second rewrite from changing it again."
+    lines = [*shortened(diff, MODULE_LINES_SHOWN), "", again]
 
     body = diff[next(at for at, line in enumerate(diff) if "= OpFunction " in line) :]
     touched, text = [line[1:] for line in body if line.startswith("-")], "\n".join(module.lines(module.code))
@@ -163,13 +175,9 @@ def describe_module(patch, text):
 
 def source_diff(text, mended):
     common = r"(?s)\A/\* mended by spvmend.*?(?=^#pragma clang diagnostic push)|^SPVMEND_BUILT_IN [^\n]*\n"
-    lines = whole_diff(text.splitlines(), re.sub(common, "", mended.decode(), flags=re.M).splitlines())
-    added = [at for at, line in enumerate(lines) if line.startswith("+")][SOURCE_LINES_SHOWN:-SOURCE_LINES_SHOWN]
-    if added:  # overloads for every type
-        left_out = lines[added[0] : added[-1] + 1]
-        digest = hashlib.sha256("\n".join(left_out).encode()).hexdigest()[:12]
-        lines[added[0] : added[-1] + 1] = [f"... {len(left_out)} more lines, whose SHA-256 starts {digest}"]
-    return lines
+    return shortened(
+        whole_diff(text.splitlines(), re.sub(common, "", mended.decode(), flags=re.M).splitlines()), SOURCE_LINES_SHOWN
+    )
 
 
 def describe_source(patch, text):
