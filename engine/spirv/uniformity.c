@@ -5,7 +5,8 @@
 
 /* Why a value varies. */
 enum {
-    DERIVED = 1,
+    STEPPED = 1, /* perhaps only as the counter of a loop does */
+    DERIVED,
     CHOSEN,
 };
 
@@ -137,15 +138,17 @@ static bool is_divergent(const struct spv_uniformity *u, uint32_t block)
     return spv_block_divergence(u, spv_result(u->flow.blocks[block].label)) == SPV_DIVERGENT;
 }
 
-static bool steps_by_one(struct spv_builder *b, struct spv_inst store)
+/* What `x += y` or the like stores; else SPV_NO_INST. */
+static struct spv_inst step_of(struct spv_builder *b, struct spv_inst store)
 {
-    struct spv_inst sum = spv_def(b, spv_arg(store, 1)), load = spv_def(b, spv_arg(sum, 0));
-    return spv_opcode(sum) == SpvOpIAdd && spv_is_splat_of(b, spv_arg(sum, 1), 1) &&
-           spv_opcode(load) == SpvOpLoad && spv_arg(load, 0) == spv_arg(store, 0);
+    struct spv_inst step = spv_def(b, spv_arg(store, 1)), load = spv_def(b, spv_arg(step, 0));
+    bool is_step = spv_shape_of(b, spv_result_type(step)).kind == SPV_INT && spv_arg_count(step) == 2 &&
+                   spv_opcode(load) == SpvOpLoad && spv_arg(load, 0) == spv_arg(store, 0);
+    return is_step ? step : SPV_NO_INST;
 }
 
 /* Marks the values that a divergent branch chooses between. What starts or steps a loop is no such choice. */
-static void mark_choices(struct spread *s)
+static void mark_choices(struct spread *s, bool *is_stepped)
 {
     struct spv_uniformity *u = s->u;
     const struct spv_flow *flow = &u->flow;
@@ -161,10 +164,13 @@ static void mark_choices(struct spread *s)
             uint32_t variable =
                 spv_opcode(inst) == SpvOpStore ? node_of(u, spv_variable_behind(u->b, spv_arg(inst, 0))) : 0;
             if (variable) {
-                if (is_chosen && is_stored[variable])
+                struct spv_inst step = step_of(u->b, inst);
+                is_stepped[variable] |= is_chosen && spv_exists(step);
+                if (is_chosen && is_stored[variable] && !spv_exists(step))
                     mark(s, variable);
                 is_stored[variable] = true;
-                u->is_counter[variable] |= is_divergent(u, block) && steps_by_one(u->b, inst);
+                u->is_counter[variable] |= is_divergent(u, block) && spv_opcode(step) == SpvOpIAdd &&
+                                           spv_is_splat_of(u->b, spv_arg(step, 1), 1);
             } else if (spv_opcode(inst) == SpvOpPhi && joins) {
                 mark(s, node_of(u, spv_result(inst)));
             }
@@ -182,12 +188,18 @@ static void spread_in_work_group(struct spread *s)
     propagate(s, true);
 
     s->marks = u->varies = spv_alloc(u->b, s->graph.node_count, 1);
-    if (!s->marks)
+    bool *is_stepped = spv_alloc(u->b, u->slots, sizeof(bool));
+    if (!is_stepped)
         return;
     s->level = CHOSEN;
-    mark_choices(s);
+    mark_choices(s, is_stepped);
     s->level = DERIVED;
     mark(s, ALWAYS);
+    propagate(s, false);
+    s->level = STEPPED;
+    for (uint32_t node = 0; node < u->slots; node++)
+        if (is_stepped[node])
+            mark(s, node);
     propagate(s, false);
 }
 
@@ -259,6 +271,11 @@ bool spv_branch_diverges(const struct spv_uniformity *uniformity, uint32_t block
 bool spv_value_varies(const struct spv_uniformity *uniformity, spv_id value)
 {
     return uniformity->varies[node_of(uniformity, value)];
+}
+
+bool spv_value_varies_unstepped(const struct spv_uniformity *uniformity, spv_id value)
+{
+    return uniformity->varies[node_of(uniformity, value)] > STEPPED;
 }
 
 bool spv_value_is_chosen(const struct spv_uniformity *uniformity, spv_id value)

@@ -32,6 +32,8 @@ bool spv_branch_diverges(const struct spv_uniformity *uniformity, uint32_t block
 /* Whether the work-items that compute a value together may get different ones. A loop's counter does not vary
  * just because few of them run the loop. Only after spv_analyse_work_group. */
 bool spv_value_varies(const struct spv_uniformity *uniformity, spv_id value);
+/* The same, if all of them take each step such as `i++` equally often. */
+bool spv_value_varies_unstepped(const struct spv_uniformity *uniformity, spv_id value);
 /* Whether a divergent branch decides what this phi or variable holds. */
 bool spv_value_is_chosen(const struct spv_uniformity *uniformity, spv_id value);
 /* For a value in a block that is not divergent: whether it may tell when each work-item left a loop. */

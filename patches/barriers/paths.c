@@ -128,7 +128,8 @@ static void add_function(struct inliner *n, uint32_t entry, uint32_t from, uint3
         uint32_t last = add_instructions(n, &flow->blocks[block], first + block - entry);
         if (edge_count(&flow->successors, block) > 1) {
             n->paths->steps.items[last].diverges = spv_branch_diverges(n->uniformity, block);
-            n->paths->steps.items[last].varies = spv_value_varies(n->uniformity, spv_arg(terminator, 0));
+            n->paths->steps.items[last].varies =
+                spv_value_varies_unstepped(n->uniformity, spv_arg(terminator, 0));
         }
         if (spv_opcode(terminator) == SpvOpReturn || spv_opcode(terminator) == SpvOpReturnValue)
             add_edge(n, last, to);

@@ -33,10 +33,27 @@ const struct token *find_meeting(const struct resumption *r, struct stretch code
     return NULL;
 }
 
+static void find_loose_barriers(struct resumption *r, struct stretch body)
+{
+    for (const struct token *at = body.first + 1; at + 1 < body.end; at++) {
+        if (!at->in_directive || !token_is_among(at, "barrier work_group_barrier"))
+            continue;
+        const struct token *after = tokens_after_group(at + 1, body.end);
+        bool is_known =
+            after < body.end && token_is(after, ";") && token_is_among(at - 1, "; { } ) : else do");
+        list_for_each (loose, r->loose_barriers)
+            is_known |= is_same_spelling(*loose, at);
+        *r->skeleton.failed |= !is_known && !list_push(r->loose_barriers, at);
+    }
+}
+
 bool is_plain_barrier(const struct resumption *r, const struct statement *statement)
 {
     struct stretch call = statement->value;
     const struct function *end;
+    list_for_each (loose, r->loose_barriers)
+        if (is_same_spelling(*loose, statement->all.first))
+            return false;
     return statement->kind == STATEMENT_SIMPLE && call.end - call.first > 2 &&
            token_is_among(call.first, "barrier work_group_barrier") &&
            tokens_after_group(call.first + 1, call.end) == call.end &&
@@ -128,6 +145,7 @@ bool resumption_start(struct resumption *r, struct edits *edits)
         return false;
     list_for_each (function, r->skeleton.tree.functions) {
         list_calls(r, function);
+        find_loose_barriers(r, function->body->all);
         *marks_of(r, function) = find_meeting(r, function->body->all, 0) ? MEETS : 0;
     }
     spread_marks(r, MEETS, TO_CALLERS);
@@ -138,5 +156,6 @@ bool resumption_start(struct resumption *r, struct edits *edits)
 void resumption_free(struct resumption *r)
 {
     list_free(r->calls);
+    list_free(r->loose_barriers);
     skeleton_free(&r->skeleton);
 }

@@ -20,7 +20,8 @@ struct resumption {
     struct edits *edits;
     struct skeleton skeleton;
     uint8_t *marks;
-    LIST(struct spv_edge) calls; /* by the functions' indices */
+    LIST(struct spv_edge) calls;               /* by the functions' indices */
+    LIST(const struct token *) loose_barriers; /* in macros, and used there as part of an expression */
     size_t places;
 };
 
@@ -35,10 +36,15 @@ static inline uint8_t *marks_of(const struct resumption *r, const struct functio
     return &r->marks[function - r->skeleton.tree.functions.items];
 }
 
+static inline bool is_same_spelling(const struct token *a, const struct token *b)
+{
+    return a->file == b->file && a->start == b->start;
+}
+
 void spread_marks(struct resumption *r, uint8_t mark, enum direction directions);
 /* The first call of a built-in that meets, or of a function with this mark; else NULL. */
 const struct token *find_meeting(const struct resumption *r, struct stretch code, uint8_t mark);
-/* Whether it is `barrier(...);` and no more. */
+/* Whether it is `barrier(...);` and no more, wherever its text is used. */
 bool is_plain_barrier(const struct resumption *r, const struct statement *statement);
 /* Whether its own expression has a meeting that all work-items reach, or none. */
 bool all_meet_at(const struct resumption *r, const struct statement *statement);

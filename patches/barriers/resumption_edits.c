@@ -10,29 +10,41 @@ static const struct token *line_of(const struct resumption *r, const struct toke
     return spelling;
 }
 
-/* Text in a macro goes wherever that is used, so only the macro that spells `owner` will do. A token outside
- * macros is then likely to be its argument, and may be used twice. */
-static bool goes_with(const struct resumption *r, const struct token *token, const struct token *owner)
-{
-    return edit_can_reach(r->edits, token) && token->in_directive == owner->in_directive &&
-           (!token->in_directive || line_of(r, token) == line_of(r, owner));
-}
-
 struct gap {
-    const struct token *token;
+    const struct token *token; /* NULL for nowhere */
     bool is_after;
 };
 
-/* Where to write between `near`, which belongs to the statement, and `far`. Its token is NULL if nowhere. */
-static struct gap find_gap(const struct resumption *r, const struct token *near, const struct token *far,
-                           const struct token *owner)
+static bool is_outside_macros(const struct resumption *r, const struct token *token)
 {
-    if (goes_with(r, near, owner))
+    return !token->in_directive && edit_can_reach(r->edits, token);
+}
+
+static bool is_in_macro_of(const struct resumption *r, const struct token *token, const struct token *owner)
+{
+    return token->in_directive && edit_can_reach(r->edits, token) && line_of(r, token) == line_of(r, owner);
+}
+
+/* Between two neighbours, at the first of them that no macro spells. */
+static struct gap outer_gap(const struct resumption *r, const struct token *near, const struct token *far)
+{
+    if (is_outside_macros(r, near))
         return (struct gap){near, near < far};
-    if (near->branch == far->branch &&
-        (goes_with(r, far, owner) || (!far->in_directive && edit_can_reach(r->edits, far))))
-        return (struct gap){far, far < near};
-    return (struct gap){!near->in_directive && edit_can_reach(r->edits, near) ? near : NULL, near < far};
+    /* A #pragma may stand just before a loop. */
+    bool is_free = near->branch == far->branch && is_outside_macros(r, far) &&
+                   !(far > near && token_is_among(far, "for while do"));
+    return (struct gap){is_free ? far : NULL, far < near};
+}
+
+/* A #pragma must stay next to its loop. */
+static struct gap before_pragmas(const struct resumption *r, const struct token *token)
+{
+    const struct token *first = r->edits->survey->files.items[token->file]->tokens.items;
+    const struct token *spelling = files_spelling(&r->edits->survey->files, token), *at = spelling;
+    while (at > first && at[-1].in_directive && token_is(line_of(r, at - 1) + 1, "pragma"))
+        at = line_of(r, at - 1);
+    return at < spelling && at > first && !at[-1].in_directive ? (struct gap){at - 1, true}
+                                                               : (struct gap){token, false};
 }
 
 static bool fill(struct resumption *r, struct gap gap, const char *text)
@@ -41,15 +53,23 @@ static bool fill(struct resumption *r, struct gap gap, const char *text)
     return gap.token && (gap.is_after ? edit_after : edit_before)(r->edits, gap.token, text);
 }
 
-static void surround(struct resumption *r, struct stretch code, const struct token *owner, const char *before,
+/* Text in a macro goes wherever that is used, so the macro that spells the call must spell both of the code's
+ * neighbours too. If it does not, the code's first token may be an argument that it uses twice. */
+static void surround(struct resumption *r, struct stretch code, const struct token *call, const char *before,
                      const char *after)
 {
-    struct gap start = find_gap(r, code.first, code.first - 1, owner);
-    struct gap end = find_gap(r, code.end - 1, code.end, owner);
-    if (start.token && end.token && start.token->branch == end.token->branch) {
-        fill(r, start, before);
-        fill(r, end, after);
+    struct gap start = {code.first - 1, true}, end = {code.end, false};
+    if (!is_in_macro_of(r, start.token, call) || !is_in_macro_of(r, end.token, call)) {
+        bool may_be_argument = call->in_directive && !is_outside_macros(r, start.token);
+        start = call->in_directive && start.token->branch == code.first->branch
+                    ? start
+                    : outer_gap(r, code.first, start.token);
+        end = outer_gap(r, code.end - 1, code.end);
+        if (may_be_argument || !start.token || !end.token || start.token->branch != end.token->branch)
+            return;
     }
+    fill(r, start, before);
+    fill(r, end, after);
 }
 
 /* The callee keeps a barrier of its own, so all must come to it together, and leave it one way. */
@@ -71,12 +91,17 @@ static void set_call_apart(struct resumption *r, const struct statement *stateme
 
 /* A jump into a loop would give it a second way in. So each round of it starts from the top as well, without
  * the barrier, which also lets work-items go round it for as long as each needs. */
-static bool turn_before(struct resumption *r, const struct token *first, const struct token *owner)
+static bool turn_in(struct resumption *r, const struct statement *loop)
 {
-    /* A #pragma may stand just before the body, and a macro for a loop's head serves other loops too. */
-    struct gap gap = owner->in_directive && !first->in_directive ? (struct gap){first, false}
-                                                                 : find_gap(r, first - 1, first, owner);
-    return fill(r, gap, "SPVMEND_TURN");
+    const struct token *keyword = loop->all.first;
+    const struct token *first =
+        loop->kind == STATEMENT_DO ? keyword + 1 : tokens_after_group(keyword + 1, loop->body->all.first);
+    if (!keyword->in_directive)
+        return fill(r, outer_gap(r, first - 1, first), "SPVMEND_TURN");
+    /* A macro for a loop's head may serve other loops too. */
+    if (is_outside_macros(r, first))
+        return fill(r, before_pragmas(r, first), "SPVMEND_TURN");
+    return is_in_macro_of(r, first - 1, keyword) && fill(r, (struct gap){first - 1, true}, "SPVMEND_TURN");
 }
 
 static bool edit_statement(struct resumption *r, const struct statement *statement)
@@ -87,11 +112,10 @@ static bool edit_statement(struct resumption *r, const struct statement *stateme
     if (all_meet_at(r, statement))
         set_call_apart(r, statement);
     if (statement->kind == STATEMENT_LABEL)
-        return fill(r, find_gap(r, statement->all.end - 1, statement->all.end, word), "SPVMEND_TURN");
+        return fill(r, (struct gap){statement->all.end - 1, true}, "SPVMEND_TURN");
     bool repeats = (statement->kind == STATEMENT_LOOP || statement->kind == STATEMENT_DO) &&
                    statement->body && stretch_truth(statement->value) != 0;
-    return !repeats || !find_meeting(r, statement->all, MEETS) ||
-           turn_before(r, statement->body->all.first, word);
+    return !repeats || !find_meeting(r, statement->all, MEETS) || turn_in(r, statement);
 }
 
 static bool edit_function(struct resumption *r, const struct function *function)
@@ -125,7 +149,7 @@ static void share_marks(struct resumption *r, uint8_t mark)
         if (!(*marks_of(r, marked) & mark) || !brace->in_directive)
             continue;
         list_for_each (other, r->skeleton.tree.functions)
-            if (other->body->all.first->start == brace->start && other->body->all.first->file == brace->file)
+            if (is_same_spelling(other->body->all.first, brace))
                 *marks_of(r, other) |= MEETS | mark;
     }
 }

@@ -154,6 +154,12 @@ static bool is_prefix(const struct token *token, const char *signs)
                                         : token_is_among(token - 1, "return else do");
 }
 
+/* As in `x += y` and `x = x + y`. */
+static bool builds_on_itself(const struct token *name, const struct token *end)
+{
+    return !token_is_among(name + 1, "= .") || (name + 2 < end && span_equal(name[2].text, name->text));
+}
+
 static bool is_stepped_by_one(const struct token *name, const struct token *end)
 {
     ptrdiff_t length = end - name;
@@ -180,10 +186,11 @@ static void write_variables(struct sketch *s, struct stretch expression, spv_id 
         else if (is_stepped_by_one(at, expression.end))
             store(s, variable, add(s, load(s, variable), ID_ONE));
         else if (token_is(next, "--") || token_is(at - 1, "--"))
-            store(s, variable, ID_ZERO);
+            store(s, variable, add(s, load(s, variable), ID_ZERO));
         else if (token_is_among(next, ASSIGNMENTS) ? !is_prefix(at - 1, "*")
                                                    : at == expression.first && token_is(next, "."))
-            store(s, variable, value);
+            store(s, variable,
+                  builds_on_itself(at, expression.end) ? add(s, load(s, variable), value) : value);
     }
 }
 
