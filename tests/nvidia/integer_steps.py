@@ -151,5 +151,8 @@ WITH_CONSTANTS = {
     "sub_sat((T)0, x)": lambda x, v: sub_sat(np.zeros_like(x), x),
     "TO(T, TO(ULONG, x) >> 31)": lambda x, v: x.astype("u8") >> 31,
     "TO(T, convert_char_sat(x))": lambda x, v: np.clip(x, -128 * (x.dtype.kind == "i"), 127),
+    "TO(T, convert_uint_sat(x))": lambda x, v: np.minimum(np.maximum(x, 0).astype("u8"), 2**32 - 1),
+    "x / (T)(v & 63 | 2)": lambda x, v: quotient(x, v & 63 | 2),
+    "TO(T, TO(FLOAT, u(x)) > 5)": lambda x, v: unsigned(x) > 5,
     "TO(T, TO(FLOAT, x) < 0)": lambda x, v: x < 0,
 }

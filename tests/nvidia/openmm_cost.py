@@ -1,15 +1,17 @@
-"""Prints OpenMM's force error, start-up and steps a second, bare and with every program sent through PTX.
+"""Prints OpenMM's steps a second, bare and with every program sent through PTX. The processes take turns.
 
 Needs PYTHONPATH=tests/support, and a Python that has OpenMM.
 """
 
-import json
+import os
+import statistics
+import subprocess
 import sys
 import time
 from pathlib import Path
 
 HERE = Path(__file__).parent
-TURNS, STEPS = 2, 2000
+TURNS, STEPS = 7, 1000
 
 
 def measure():
@@ -21,46 +23,42 @@ def measure():
     system = field.createSystem(water.topology, nonbondedMethod=app.PME, nonbondedCutoff=1.0)
     integrator = openmm.LangevinMiddleIntegrator(300, 1, 0.001)
 
-    def seconds(steps):
-        start = time.perf_counter()
-        integrator.step(steps)
-        context.getState(getPositions=True)
-        return time.perf_counter() - start
-
-    start = time.perf_counter()
     context = openmm.Context(system, integrator, openmm.Platform.getPlatformByName("OpenCL"), {"Precision": "mixed"})
     context.setPositions(water.positions)
-    seconds(1)
-    return {"start-up": time.perf_counter() - start, "step": min(seconds(STEPS) for _ in range(3)) / STEPS}
+    for _ in sys.stdin:
+        start = time.perf_counter()
+        integrator.step(STEPS)
+        context.getState(getPositions=True)
+        print(STEPS / (time.perf_counter() - start), flush=True)
+
+
+def take_turn(process):
+    print(file=process.stdin, flush=True)
+    return float(process.stdout.readline())
 
 
 def main():
     from card import OPENCL
-    from harness import SPVMEND, run
+    from harness import SPVMEND
 
+    mended = [SPVMEND, "run", "--strict"]
     launchers = {
         "bare": [],
-        "default fixes": [SPVMEND, "run", "--strict", "--"],
-        "all through PTX": [SPVMEND, "run", "--strict", "--db", HERE / "every-program.db", "--"],
+        "default fixes": [*mended, "--"],
+        "all through PTX": [*mended, "--db", HERE / "every-program.db", "--"],
     }
-
-    def python(launcher, *arguments):
-        return run(*launcher, sys.executable, *arguments, env=OPENCL.env | {"CUDA_CACHE_DISABLE": 1})
-
-    for precision in "single", "double":
-        done = python(launchers["all through PTX"], HERE.parent / "openmm_forces.py", precision)
-        print(done.stdout, done.stderr, sep="")
-    turns = [
-        {name: json.loads(python(launcher, __file__, "measure").stdout) for name, launcher in launchers.items()}
-        for _ in range(TURNS)
-    ]
-    for name in launchers:
-        start_up, step = (min(turn[name][figure] for turn in turns) for figure in ("start-up", "step"))
-        print(f"{name:16} start-up {start_up:.2f} s, {1 / step:.0f} steps a second")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "env": os.environ | OPENCL.env}
+    processes = [subprocess.Popen([*each, sys.executable, __file__, "measure"], **pipes) for each in launchers.values()]
+    # The first turn builds the kernels.
+    turns = [[take_turn(process) for process in processes] for _ in range(TURNS + 1)][1:]
+    for name, speeds in zip(launchers, zip(*turns, strict=True), strict=True):
+        print(f"{name:16} {statistics.median(speeds):.0f} steps a second ({min(speeds):.0f} to {max(speeds):.0f})")
+    for process in processes:
+        process.communicate()
 
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["measure"]:
-        print(json.dumps(measure()))
+        measure()
     else:
         main()

@@ -18,6 +18,9 @@ def compute(name, modifiers, type, values):
         a, b = (as_type(value, type[0] + "24") for value in (a, b))
     if name[:3] in ("mul", "mad"):
         return (a * b >> bits * (modifiers[0] == "hi")) + c
+    if "sat" in modifiers:
+        half = 1 << int(modifiers[-1][1:]) - 1
+        return max(-half, min(a, half - 1))
     if name == "setp":
         return int(getattr(operator, modifiers[0])(a, b))
     plain = {"mov": a, "cvt": a, "neg": -a, "abs": abs(a), "add": a + b, "sub": a - b, "selp": a if c else b}
@@ -46,6 +49,6 @@ def execute(code, registers):
             continue
         name, *modifiers, type = opcode.split(".")
         result, *operands = re.findall(r"\{.*?\}|[^, ]+", rest)
-        bits = int((modifiers[0] if name == "cvt" else type)[1:]) * (2 if "wide" in modifiers else 1)
+        bits = int((modifiers[-1] if name == "cvt" else type)[1:]) * (2 if "wide" in modifiers else 1)
         registers[result] = compute(name, modifiers, type, [read(each) for each in operands]) % (1 << bits)
     return registers

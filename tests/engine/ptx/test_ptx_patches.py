@@ -23,7 +23,11 @@ SHAPES = {
         *(f"mul.hi.{type} r3, r0, r1; {BORROW}" for type in ("s32", "u32")),
         "mul.hi.u32 r3, r0, r1; cvt.u64.u32 w3, r3; neg.s64 w4, w0; add.s64 w5, w3, w4;",
     ],
-    "ptx-keep-abs-sign": ["abs.s32 r3, r0; setp.lt.s32 q, r3, 0;", "abs.s64 w0, w0; setp.ge.s64 q, w0, 0;"],
+    "ptx-keep-abs-sign": [
+        "abs.s32 r3, r0; setp.lt.s32 q, r3, 0;",
+        "abs.s64 w0, w0;",
+        "neg.s32 r3, r0; cvt.sat.s8.s32 r4, r3;",
+    ],
 }
 NEAR_MISSES = [
     "neg.s32 r3, r0; max.s32 r4, r2, r3;",
@@ -32,7 +36,7 @@ NEAR_MISSES = [
     "neg.f32 r3, r0; max.f32 r4, r2, r3; max.f32 r5, r4, r1;",
     "neg.f16 h3, h0; abs.f16 h4, h0; add.s16 h5, h0, h1;",
     "mul.hi.u32 r3, r0, r1; sub.s32 r4, r3, r2; cvt.u64.u32 w3, r4; add.s64 w4, w3, w0;",
-    "abs.s32 r3, r0; setp.lt.u32 q, r3, r1;",
+    "neg.s32 r3, r0; cvt.rn.f32.s32 r4, r3; cvt.sat.s8.s32 r5, r0;",
 ]
 EDGES = [0, 1, 13, -1, -(2**15), -(2**23), -(2**31), 2**31 - 1, -(2**63), 0x9E3779B97F4A7C15]
 
