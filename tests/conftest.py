@@ -35,6 +35,8 @@ def config_folder():
 
 def pytest_terminal_summary(terminalreporter):
     """Names the tests that were left out, under what they lack."""
+    if os.environ.get("SPVMEND_TEST_QUICK"):
+        return
     left_out = {}
     for report in terminalreporter.stats.get("skipped", []):
         left_out.setdefault(report.longrepr[2], set()).add(report.nodeid.split("[")[0])

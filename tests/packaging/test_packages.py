@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import PREFIXES, ROOT, need, read_log, run
+from harness import PREFIXES, ROOT, need, not_quick, read_log, run
 from shipping import UNPACK_HALF, VECTOR_SIN, as_plain_user, need_root, private_root, public_folder
 
 BUILD_TIME_LIMIT = 3600
@@ -31,6 +31,7 @@ def libraries_needed(path):
 
 @pytest.fixture(scope="module")
 def public():
+    not_quick()
     with public_folder() as folder:
         yield folder
 

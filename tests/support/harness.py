@@ -27,11 +27,18 @@ def need(path):
     return Path(path)
 
 
+def not_quick():
+    """For a test that starts a driver or builds spvmend again."""
+    if os.environ.get("SPVMEND_TEST_QUICK"):
+        pytest.skip("it needs a driver or a second build")
+
+
 class Driver(drivers.Driver):
     """A test that uses one needs it installed."""
 
     @property
     def env(self):
+        not_quick()
         need(self.manifest)
         return super().env
 

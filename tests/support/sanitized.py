@@ -4,7 +4,7 @@ import fcntl
 import os
 import shutil
 
-from harness import BUILD, ROOT, need, run
+from harness import BUILD, ROOT, need, not_quick, run
 
 OPTIONS = {
     "ASAN_OPTIONS": "detect_stack_use_after_return=1:quarantine_size_mb=32",
@@ -16,6 +16,7 @@ FIXED_ADDRESSES = ["setarch", "--addr-no-randomize"]
 
 def build_sanitized(name, sanitizers, *targets, options=()):
     """Returns the build's folder."""
+    not_quick()
     folder = BUILD / name
     folder.mkdir(exist_ok=True)
     flags = f"-O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize={sanitizers} -fno-sanitize-recover=all"
