@@ -120,6 +120,7 @@ void store_replays(struct trial *trial)
     struct variant plain = {0};
     const struct launch_result *own = replay(trial, trial->suspect, (struct variant){.repeat = 1});
     replay(trial, trial->suspect, plain);
+    replay(trial, trial->suspect, sized_variant(trial));
     /* The traits are made without the arguments' types, which only a comparison needs. */
     struct variant strict = first_strict_variant(trial, NULL);
     if (trial_traits(trial)->has_floats && replay(trial, trial->suspect, strict)->ending == LAUNCH_REFUSED) {
@@ -130,8 +131,13 @@ void store_replays(struct trial *trial)
         replay(trial, trial->suspect, strict);
     struct cures cures = cures_for_launch(trial);
     size_t patches = count_up_to(&cures, COST_PATCH);
+    /* All the device's patches, so that every launch can use one process. */
+    struct cures all = cures_for_device(trial->suspect->device);
     bool do_patches_matter =
-        patches && !have_same_bits(replay(trial, cured_side(trial, cures.items, patches), plain), own);
+        patches &&
+        !have_same_bits(replay(trial, cured_side(trial, all.items, count_up_to(&all, COST_PATCH)), plain),
+                        own);
+    list_free(all);
     for (size_t i = do_patches_matter ? 0 : patches; i < cures.count; i++)
         if (cures.items[i].cost != COST_CHANGED_RESULTS)
             replay(trial, cured_side(trial, &cures.items[i], 1), plain);

@@ -147,6 +147,8 @@ static const char *find_doubt(struct inquiry *q)
     const struct traits *traits = trial_traits(q->trial);
     if (replay(q->trial, q->trial->suspect, q->meeting.plain)->ending != LAUNCH_DONE)
         return NULL;
+    if (q->meeting.has_other_groups)
+        return "the two drivers may choose different local sizes";
     if (q->meeting.has_other_subgroups)
         return "the two drivers' sub-groups differ in size";
     if (traits->has_atomics && !can_test_order(traits))
@@ -273,8 +275,11 @@ static void decide(struct inquiry *q, enum ruling known)
     if (m->accord == ACCORD_UNKNOWN) {
         rule(q, RULING_SKIPPED, m->reason);
         if (m->reference && known > RULING_DIFFERS &&
-            replay(trial, m->reference, m->plain)->ending >= LAUNCH_CRASHED)
+            replay(trial, m->reference, m->plain)->ending == LAUNCH_CRASHED)
             consult_oclgrind(q);
+        /* Only an access out of bounds explains a crash. */
+        if (q->simulation.clearance == FAULTY && !has_prefix(q->simulation.finding, "Invalid"))
+            rule(q, RULING_SKIPPED, m->reason);
     } else if (m->accord != ACCORD_NONE) {
         show(q, (struct symptom){.variant = m->plain});
         rule(q, m->accord == ACCORD_AGREES ? RULING_AGREES : RULING_PRECISION, m->reason);

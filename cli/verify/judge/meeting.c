@@ -20,6 +20,12 @@ struct variant first_strict_variant(const struct trial *trial, const struct side
     return (struct variant){FIRST_STRICT_BITS, .lacks_doubles = !(features & SPV_FEATURE_FLOAT64)};
 }
 
+struct variant sized_variant(struct trial *trial)
+{
+    bool is_open = !trial->saved.launch.local[0] && trial_traits(trial)->knows_its_group;
+    return (struct variant){.local_size = is_open ? COMMON_LOCAL_SIZE : 0};
+}
+
 bool coarsen(struct variant *strict)
 {
     strict->strict_bits -= STRICT_BITS_STEP;
@@ -146,9 +152,11 @@ struct meeting meet(struct trial *trial, struct side *reference)
         return m;
     weigh(trial, &m);
     const struct traits *traits = &trial->traits;
-    if (m.accord == ACCORD_NONE && !trial->saved.launch.local[0] && traits->knows_its_group)
-        weigh_with_sizes(trial, &m, (struct variant){.local_size = COMMON_LOCAL_SIZE},
+    if (m.accord == ACCORD_NONE && sized_variant(trial).local_size) {
+        weigh_with_sizes(trial, &m, sized_variant(trial),
                          "it depends on the local size, which the program leaves to the driver");
+        m.has_other_groups = !m.plain.local_size;
+    }
     if (m.accord == ACCORD_NONE && traits->has_subgroups)
         match_subgroups(trial, &m);
     return m;

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    LIVE_CURED_LIMIT = 3,
+    LIVE_CURED_LIMIT = 5,
     MESSAGE_LIMIT = 200,
 };
 
@@ -39,6 +39,7 @@ void session_close(struct session *session)
     list_free(session->suspects);
     list_free(session->references);
     list_free(session->cured);
+    list_free(session->hangs);
 }
 
 static uint64_t hash_side(const struct side *side)
@@ -167,9 +168,19 @@ static struct launch_result run(struct trial *trial, struct side *side, const st
 
 static struct launch_result run_on(struct trial *trial, struct side *side, const struct variant *variant)
 {
-    struct launch_result first =
-        run(trial, side, variant, side->is_suspect ? FOR_ITS_DRIVER : FOR_OTHER_DRIVER);
-    if (side->is_suspect || first.ending != LAUNCH_REFUSED)
+    if (side->is_suspect)
+        return run(trial, side, variant, FOR_ITS_DRIVER);
+    /* A kernel that counts on a GPU's lockstep would cost the whole time limit at each launch. */
+    const struct launch *launch = &trial->saved.launch;
+    uint64_t kernel = hash_string(build_hash(launch->build) ^ hash_side(side), launch->kernel);
+    list_for_each (known, trial->session->hangs)
+        if (*known == kernel)
+            return (struct launch_result){
+                .ending = LAUNCH_FAILED, .message = "an earlier launch did not end", .types = ""};
+    struct launch_result first = run(trial, side, variant, FOR_OTHER_DRIVER);
+    need_memory(first.ending != LAUNCH_HUNG || !trial->name || !is_plain(variant) ||
+                list_push(trial->session->hangs, kernel));
+    if (first.ending != LAUNCH_REFUSED)
         return first;
     /* If no option changes, the runner knows the build and its refusal. */
     struct launch_result second = run(trial, side, variant, FOR_OTHER_STANDARD);

@@ -22,6 +22,7 @@ struct session {
     double time_limit;
     bool are_references_named; /* so the program's own driver may be one */
     LIST(struct side *) suspects, references, cured;
+    LIST(uint64_t) hangs; /* of a kernel on a reference */
     void (*show_step)(const char *step);
 };
 
