@@ -5,6 +5,10 @@
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #include "icd_layer/hooks/api.h"
 
+enum {
+    DEVICE_LIMIT = 256 /* in one context */
+};
+
 typedef void(CL_CALLBACK *program_callback)(cl_program program, void *data);
 typedef void(CL_CALLBACK *free_callback)(cl_command_queue queue, cl_uint count, void **pointers, void *data);
 

@@ -1,13 +1,13 @@
 /* The two ways in: as a layer, and by LD_PRELOAD where the loader takes no layers. */
 #include "cli/capture/calls.h"
 #include "cli/saved/tally.h"
-#include "engine/base/macros.h"
+#include "engine/core/environment.h"
 #include "engine/core/interpose.h"
 #include "engine/core/settings.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 /* Debian 12's cl_layer.h is older than this. */
@@ -54,8 +54,11 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
 
     /* The loader has cut the list at its first colon, and a child process would go without us. */
     const char *whole = setting(CAPTURE_LAYERS_VARIABLE), *cut = setting("OPENCL_LAYERS");
-    if (whole && cut && strcmp(whole, cut) != 0 && strncmp(whole, cut, strlen(cut)) == 0)
-        setenv("OPENCL_LAYERS", whole, true);
+    AUTO_TEXT struct text assignment = {0};
+    if (whole && cut && strcmp(whole, cut) != 0 && has_prefix(whole, cut))
+        text_printf(&assignment, "OPENCL_LAYERS=%s", whole);
+    if (assignment.length && !assignment.failed)
+        publish_variable(span_of(assignment.data), true);
     return CL_SUCCESS;
 }
 

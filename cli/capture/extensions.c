@@ -8,10 +8,6 @@
 
 #include <string.h>
 
-enum {
-    DEVICE_LIMIT = 256
-};
-
 void *extension_function(cl_context context, const char *name)
 {
     cl_device_id devices[DEVICE_LIMIT];

@@ -7,16 +7,13 @@
 #include "cli/capture/sampling.h"
 #include "cli/capture/snapshot.h"
 #include "engine/core/events.h"
-#include "icd_layer/hooks/describe.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 
 #include <stdatomic.h>
 #include <stdio.h>
 #include <time.h>
-#include <unistd.h>
 
 #define WAIT_SECONDS 10.0
 
@@ -62,8 +59,7 @@ static int write_files(struct sample *sample)
         buffers[i] = (struct buffer){results[i], region->parent ? 0 : region->start};
     }
     char name[64];
-    snprintf(name, sizeof(name),
-             sample->is_saved ? STORE_RESULTS "/%06" PRIu64 "." RECORDED : STORE_LAUNCHES "/%06" PRIu64,
+    snprintf(name, sizeof(name), sample->is_saved ? STORE_RESULTS "/%06" PRIu64 "." RECORDED : LAUNCH_NAME,
              sample->name);
     if (sample->is_saved)
         return store_put_result(&sample->store, name,
@@ -123,12 +119,7 @@ static cl_int settle(cl_int status)
 
 static void describe_origin(struct saved_launch *saved, const struct kernel *kernel, cl_device_id device)
 {
-    opencl_describe(&next, device, &saved->device);
-    Dl_info library;
-    const cl_icd_dispatch *driver = *(const cl_icd_dispatch **)device;
-    saved->driver_library =
-        dladdr((const void *)driver->clGetDeviceInfo, &library) && library.dli_fname ? library.dli_fname : "";
-
+    describe_device(saved, device);
     char text[256] = "";
     size_t variables = 0;
     next.clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof(text) - 1, text, NULL);
@@ -206,10 +197,8 @@ static bool save_before(struct sample *sample, cl_command_queue queue, cl_uint w
 
 static void take_back(struct sample *sample)
 {
-    AUTO_TEXT struct text path = {0};
-    text_printf(&path, "%s/" STORE_LAUNCHES "/%06" PRIu64, sample->store.folder, sample->name);
-    if (sample->is_saved && !path.failed && unlink(path.data) == 0)
-        sample->tally->saved--;
+    remove_launch(sample->name);
+    sample->tally->saved -= sample->is_saved;
     sample->is_refused = true;
     sample->tally->obstacle = OBSTACLE_NONE;
     sample->tally->next_due = 0;
@@ -226,7 +215,7 @@ cl_int capture_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, 
                                       const size_t *offset, const size_t *global, const size_t *local, WAITS)
 {
     struct launch sizes = {.dimensions = dimensions};
-    if (!queue || !kernel || !global || !dimensions || dimensions > COUNT_OF(sizes.global) ||
+    if (!queue || !kernel || !global || !global[0] || !dimensions || dimensions > COUNT_OF(sizes.global) ||
         !wait_count != !waits)
         return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, WAIT_ARGS);
     for (cl_uint i = 0; i < dimensions; i++) {

@@ -190,18 +190,29 @@ static void note_build(cl_program program, struct source_input input, bool is_ap
     recipe_let_go(old);
 }
 
-static cl_int count_failure(cl_int status)
+static cl_device_id first_device(cl_context context, cl_uint count, const cl_device_id *devices)
 {
-    if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE)
-        sampling_note_failed_build();
-    return status;
+    cl_device_id all[DEVICE_LIMIT] = {NULL};
+    if (count && devices)
+        return devices[0];
+    if (context)
+        next.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(all), all, NULL);
+    return all[0];
 }
 
 cl_int capture_clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
                               const char *options, program_callback notify, void *data)
 {
     note_build(program, (struct source_input){.options = options}, false);
-    return count_failure(next.clBuildProgram(program, count, devices, options, notify, data));
+    struct recipe *recipe = recipe_of(program);
+    cl_context context = NULL;
+    if (recipe)
+        next.clGetProgramInfo(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, NULL);
+    uint64_t name = context ? begin_build(&recipe->build, first_device(context, count, devices)) : 0;
+    recipe_let_go(recipe);
+    cl_int status = next.clBuildProgram(program, count, devices, options, notify, data);
+    end_build(name, status);
+    return status;
 }
 
 cl_int capture_clCompileProgram(cl_program program, cl_uint count, const cl_device_id *devices,
@@ -219,22 +230,22 @@ cl_int capture_clCompileProgram(cl_program program, cl_uint count, const cl_devi
         recipe_let_go(header);
     }
     note_build(program, input, true);
-    return count_failure(
-        next.clCompileProgram(program, count, devices, options, header_count, headers, names, notify, data));
+    cl_int status =
+        next.clCompileProgram(program, count, devices, options, header_count, headers, names, notify, data);
+    end_build(0, status);
+    return status;
 }
 
 cl_program capture_clLinkProgram(cl_context context, cl_uint count, const cl_device_id *devices,
                                  const char *options, cl_uint input_count, const cl_program *inputs,
                                  program_callback notify, void *data, cl_int *error)
 {
-    cl_program program =
-        next.clLinkProgram(context, count, devices, options, input_count, inputs, notify, data, error);
     struct recipe draft = {.build = {.is_linked = true, .options = options}};
     LIST(struct recipe *) held = {0};
     LIST(struct unit) units = {0};
     LIST(struct build_constant) constants = {0};
     bool has_memory = true;
-    for (cl_uint i = 0; program && i < input_count; i++) {
+    for (cl_uint i = 0; inputs && i < input_count; i++) {
         struct recipe *input = recipe_of(inputs[i]), part = draft_of(input);
         has_memory &= list_push(held, input);
         draft.obstacle = part.obstacle ? part.obstacle : draft.obstacle;
@@ -249,7 +260,14 @@ cl_program capture_clLinkProgram(cl_context context, cl_uint count, const cl_dev
     draft.build.constant_count = constants.count;
     draft.obstacle = has_memory ? draft.obstacle : OBSTACLE_MEMORY;
     draft.is_final = true;
-    note(program, &draft);
+    cl_int status = CL_SUCCESS;
+    uint64_t name = draft.obstacle ? 0 : begin_build(&draft.build, first_device(context, count, devices));
+    cl_program program =
+        note(next.clLinkProgram(context, count, devices, options, input_count, inputs, notify, data, &status),
+             &draft);
+    end_build(name, status);
+    if (error)
+        *error = status;
     list_for_each (input, held)
         recipe_let_go(*input);
     list_free(held);

@@ -2,9 +2,12 @@
 
 #include "engine/core/events.h"
 #include "engine/core/settings.h"
+#include "icd_layer/hooks/describe.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -16,6 +19,10 @@
 
 #define TIME_SHARE 0.04
 #define FREE_SECONDS 0.02
+
+enum {
+    FAILED_BUILD_LIMIT = 16 /* of those that are saved: a tuner may try thousands */
+};
 
 static struct tally *shared;
 static const char *folder;
@@ -133,8 +140,48 @@ void sampling_charge(double seconds)
     spent_microseconds += (uint64_t)(seconds * 1e6);
 }
 
-void sampling_note_failed_build(void)
+void describe_device(struct saved_launch *saved, cl_device_id device)
 {
-    if (is_capturing())
+    opencl_describe(&next, device, &saved->device);
+    Dl_info library;
+    const cl_icd_dispatch *driver = *(const cl_icd_dispatch **)device;
+    saved->driver_library =
+        dladdr((const void *)driver->clGetDeviceInfo, &library) && library.dli_fname ? library.dli_fname : "";
+}
+
+void remove_launch(uint64_t name)
+{
+    AUTO_TEXT struct text path = {0};
+    struct stat status;
+    text_printf(&path, "%s/" LAUNCH_NAME, folder, name);
+    if (!path.failed && stat(path.data, &status) == 0 && unlink(path.data) == 0)
+        shared->used -= store_size_on_disk((uint64_t)status.st_size);
+}
+
+uint64_t begin_build(const struct build *build, cl_device_id device)
+{
+    if (!is_capturing() || shared->disk_error || !device || !build->unit_count ||
+        shared->failed_builds >= FAILED_BUILD_LIMIT)
+        return 0;
+    struct saved_launch saved = {.launch = {build, "", .dimensions = 1}};
+    struct store store = sampling_store(false);
+    struct write_guard guard;
+    uint64_t number = sampling_next_name();
+    char name[64];
+    snprintf(name, sizeof(name), LAUNCH_NAME, number);
+    describe_device(&saved, device);
+    write_guard_begin(&guard);
+    sampling_obstacle(store_put_launch(&store, name, &saved));
+    write_guard_end(&guard);
+    return number;
+}
+
+void end_build(uint64_t name, cl_int status)
+{
+    bool has_failed = status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE ||
+                      status == CL_LINK_PROGRAM_FAILURE;
+    if (has_failed && is_capturing())
         shared->failed_builds++;
+    else if (name)
+        remove_launch(name);
 }

@@ -4,6 +4,10 @@
 #include "cli/capture/kernels.h"
 #include "cli/saved/store.h"
 
+#include <inttypes.h>
+
+#define LAUNCH_NAME STORE_LAUNCHES "/%06" PRIu64
+
 /* NULL outside `spvmend verify`. `kernel` and `device` may be NULL. */
 struct kernel_tally *tally_of(struct kernel *kernel, cl_device_id device);
 /* Launches 1, 2, 4, 8... are due, and one with a new local size. All but the first wait for a later launch
@@ -15,5 +19,11 @@ uint64_t sampling_next_name(void);
 /* What a write's result means for the launch. */
 enum obstacle sampling_obstacle(int error);
 void sampling_charge(double seconds);
-void sampling_note_failed_build(void);
+
 double capture_clock(void);
+
+void describe_device(struct saved_launch *saved, cl_device_id device);
+void remove_launch(uint64_t name);
+/* A build is saved before it starts, as it may crash, and removed unless it fails. Returns its name, or 0. */
+uint64_t begin_build(const struct build *build, cl_device_id device);
+void end_build(uint64_t name, cl_int status);

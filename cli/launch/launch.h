@@ -63,6 +63,12 @@ struct launch {
     size_t buffer_count;
 };
 
+/* An OpenCL launch of no work-items asks only whether the code builds. */
+static inline bool is_only_a_build(const struct launch *launch)
+{
+    return !launch->global[0];
+}
+
 enum launch_ending {
     LAUNCH_DONE,
     LAUNCH_REFUSED, /* the driver would not build the code */

@@ -68,6 +68,11 @@ static const char *object_to(struct oracle *oracle, struct trial *trial, const s
             wanted)
                 .likeness > symptom->right)
         return "the cure does not cure it";
+    struct variant fenced = symptom->variant;
+    fenced.has_full_fences = true;
+    if (oracle->blame->needs_full_fences &&
+        compare_in(trial, replay(trial, trial->suspect, fenced), wanted).likeness <= symptom->right)
+        return "full fences cure it";
     oracle->trusts_oclgrind |= is_first && is_oclgrind_right;
     return NULL;
 }
@@ -76,7 +81,7 @@ static void store_reduced(const struct oracle *oracle, struct trial *trial)
 {
     const struct blame *blame = oracle->blame;
     struct judgement judgement = {blame->ruling, blame->reason, oracle->reference, blame->symptom,
-                                  .is_cleared = true};
+                                  .needs_full_fences = blame->needs_full_fences};
     judgement.comparison = compare_in(trial, replay(trial, trial->suspect, blame->symptom.variant),
                                       replay(trial, oracle->reference, blame->symptom.variant));
     blame_put(oracle->folder, reduced_name(blame->name), trial, &judgement);
@@ -90,6 +95,7 @@ bool oracle_accepts(struct oracle *oracle, const struct launch *launch, bool is_
     trial_begin(&trial);
     struct variant variant = oracle->blame->symptom.variant;
     variant.loose_division = true;
+    variant.has_full_fences = oracle->blame->needs_full_fences;
     struct simulation simulation = simulate_launch(launch, variant, OCLGRIND_SECONDS, false);
     oracle->objection = object_to(oracle, &trial, &simulation, is_first);
     if (!oracle->objection && is_best)

@@ -123,6 +123,8 @@ static bool start_and_finish(const struct opencl_device *device, cl_kernel kerne
 
 void run_kernel(struct built_code *code, const struct launch *launch, struct reply *reply)
 {
+    if (is_only_a_build(launch))
+        return;
     cl_int status;
     const char *name = *launch->kernel ? launch->kernel : "k";
     cl_kernel kernel = clCreateKernel(code->program, name, &status);

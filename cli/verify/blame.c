@@ -46,7 +46,7 @@ static void add_facts(struct text *facts, struct trial *trial, const struct judg
     record_add(facts, "reference", device_title(&reference->found.device));
     record_add(facts, "manifest", reference->manifest ? reference->manifest : "");
     record_add(facts, "cures", text_string(&cures));
-    record_add_number(facts, "is_cleared", judgement->is_cleared);
+    record_add_number(facts, "needs_full_fences", judgement->needs_full_fences);
     record_add_number(facts, "is_slight", judgement->symptom.right < LIKE_CLOSE);
     record_add_number(facts, "strict_bits", variant->strict_bits);
     record_add_number(facts, "lacks_doubles", variant->lacks_doubles);
@@ -97,7 +97,7 @@ struct blame blame_get(const struct folder *folder, const char *name, struct are
     blame.reference = record_get(facts, "reference");
     blame.manifest = record_get(facts, "manifest");
     blame.cures = record_get(facts, "cures");
-    blame.is_cleared = record_get_number(facts, "is_cleared");
+    blame.needs_full_fences = record_get_number(facts, "needs_full_fences");
     blame.symptom.right = record_get_number(facts, "is_slight") ? LIKE_OTHER_NANS : LIKE_CLOSE;
     blame.symptom.variant = (struct variant){
         .strict_bits = (uint32_t)record_get_number(facts, "strict_bits"),

@@ -10,7 +10,7 @@ struct blame {
     struct launch_result wrong, right;
     struct symptom symptom;
     enum ruling ruling;
-    bool is_cleared;
+    bool needs_full_fences;
     const char *types, *reason, *example;
     const char *reference, *manifest; /* the device's title, and its manifest or "" */
     const char *cures;                /* their names, one on a line */

@@ -14,7 +14,7 @@ enum {
 
 static const char HEAD[] =
     "/* cc reproduce.c -lOpenCL && ./a.out [PLATFORM [DEVICE]]\n"
-    " * It exits with 0 if the results are right, 1 if they are wrong, and 2 if it cannot run. */\n"
+    " * It exits with 0 if the results are right, 1 if they are wrong, and 2 if a call fails. */\n"
     "#define CL_TARGET_OPENCL_VERSION 300\n"
     "#define CL_USE_DEPRECATED_OPENCL_1_2_APIS\n"
     "#include <CL/cl.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include "
@@ -240,19 +240,12 @@ static void add_check(struct text *c, const struct example *example, const struc
                                   : fabs(wanted) / 2 + 1);
 }
 
-struct reproducer write_reproducer(const struct folder *folder, const struct blame *blame,
-                                   struct arena *arena)
+static void add_launch(struct reproducer *r, const struct folder *folder, const struct blame *blame,
+                       struct arena *arena)
 {
-    struct reproducer r = {
-        format(FOLDER_REPRODUCERS "/%s", blame_stem(blame)),
-        .launch = vary_launch(arena, &blame->saved.launch, NULL, &blame->symptom.variant, FOR_ITS_DRIVER)};
-    const struct launch *launch = &r.launch;
-    struct text *c = &r.program;
-    text_add(c, HEAD);
-    add_memory_functions(c, launch);
-    text_add(c, OPEN_DEVICE);
-    add_build(&r, folder);
-    add_buffers(&r, folder);
+    const struct launch *launch = &r->launch;
+    struct text *c = &r->program;
+    add_buffers(r, folder);
     for (size_t i = 0; i < launch->argument_count; i++)
         add_argument(c, launch, i);
     bool has_offset = launch->offset[0] || launch->offset[1] || launch->offset[2];
@@ -268,6 +261,22 @@ struct reproducer write_reproducer(const struct folder *folder, const struct bla
         compare_results(&blame->saved.launch, &traits, &blame->wrong, &blame->right);
     for (size_t i = 0; i < comparison.example_count; i++)
         add_check(c, &comparison.examples[i], blame);
+}
+
+struct reproducer write_reproducer(const struct folder *folder, const struct blame *blame,
+                                   struct arena *arena)
+{
+    struct reproducer r = {
+        format(FOLDER_REPRODUCERS "/%s", blame_stem(blame)),
+        .launch = vary_launch(arena, &blame->saved.launch, NULL, &blame->symptom.variant, FOR_ITS_DRIVER)};
+    const struct launch *launch = &r.launch;
+    struct text *c = &r.program;
+    text_add(c, HEAD);
+    add_memory_functions(c, launch);
+    text_add(c, OPEN_DEVICE);
+    add_build(&r, folder);
+    if (!is_only_a_build(launch))
+        add_launch(&r, folder, blame, arena);
     text_add(c, "    puts(wrong ? \"WRONG\" : \"right\");\n    return wrong;\n}\n");
     put(&r, folder, "reproduce.c", keep(c));
     return r;

@@ -30,7 +30,9 @@ const char *describe_example(struct trial *trial, const struct judgement *judgem
     const struct example *example = judgement->comparison.examples;
     const struct launch_result *found = replay(trial, trial->suspect, judgement->symptom.variant);
     if (!judgement->comparison.example_count)
-        return found->ending >= LAUNCH_CRASHED ? format("it %s", found->message) : "";
+        return found->ending >= LAUNCH_CRASHED   ? format("it %s", found->message)
+               : found->ending == LAUNCH_REFUSED ? "it does not build"
+                                                 : "";
     const char *place = example->argument < trial->saved.launch.argument_count
                             ? format("argument %zu[%" PRId64 "]", example->argument, example->index)
                             : format("byte %zu behind a pointer", example->offset);
@@ -40,9 +42,10 @@ const char *describe_example(struct trial *trial, const struct judgement *judgem
 
 void row_add_judgement(struct kernel_row *row, struct trial *trial, const struct judgement *judgement)
 {
-    row->saved++;
-    row->compared += judgement->ruling != RULING_SKIPPED;
-    row->differing += judgement->ruling < RULING_SKIPPED;
+    bool is_launch = !is_only_a_build(&trial->saved.launch);
+    row->saved += is_launch;
+    row->compared += is_launch && judgement->ruling != RULING_SKIPPED;
+    row->differing += is_launch && judgement->ruling < RULING_SKIPPED;
     if (judgement->ruling >= row->ruling)
         return;
     row->ruling = judgement->ruling;

@@ -61,6 +61,8 @@ static enum ruling *precedent_of(struct verification *v, const struct saved_laun
 
 static void judge_trial(struct verification *v, struct trial *trial)
 {
+    if (is_only_a_build(&trial->saved.launch))
+        trial->saved.launch.kernel = first_kernel(trial->saved.launch.build);
     const char *kernel = progress.kernel = trial->saved.launch.kernel;
     struct sides references = references_of(trial);
     v->has_reference |= references.count > 0;
@@ -70,6 +72,8 @@ static void judge_trial(struct verification *v, struct trial *trial)
 
     enum ruling *known = precedent_of(v, &trial->saved);
     struct judgement judgement = judge_launch(trial, *known);
+    if (judgement.ruling == RULING_COUNT)
+        return;
     row_add_judgement(row_of(&v->rows, kernel, hash_string(0, kernel)), trial, &judgement);
     remedies_add(&v->remedies, kernel, &judgement);
     if (judgement.ruling < *known &&
@@ -86,7 +90,9 @@ static void judge_launches(struct verification *v)
         struct trial trial = {&v->session, .name = *name};
         const char *problem = store_get_launch(v->folder.store.folder, format(STORE_LAUNCHES "/%s", *name),
                                                &trial.arena, &trial.saved);
-        const char *kernel = trial.saved.launch.kernel ? trial.saved.launch.kernel : "(damaged launches)";
+        const char *kernel = trial.saved.launch.kernel && *trial.saved.launch.kernel
+                                 ? trial.saved.launch.kernel
+                                 : "(damaged launches)";
         if (problem) {
             row_add_skipped(row_of(&v->rows, kernel, hash_string(0, kernel)), format("%s", problem));
             v->has_reference |= v->session.references.count > 0;
@@ -121,8 +127,11 @@ static void print_next_steps(const struct verification *v)
     const char *path = shell_word(v->folder.path), *run = v->folder.index.data;
     uint64_t failed = record_get_number(run, "failed_builds");
     if (failed)
-        fprintf(v->stream, "%" PRIu64 " build%s failed in the program; verify judges only launches.\n",
-                failed, plural(failed));
+        fprintf(
+            v->stream,
+            "%" PRIu64
+            " build%s failed in the program. Such a build has a verdict only if a cure makes it succeed.\n",
+            failed, plural(failed));
     if (!record_get_number(run, "is_counted"))
         fputs("The run was cut short, so launches that were not saved were not counted either.\n", v->stream);
     if (!v->rows.count)

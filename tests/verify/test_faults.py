@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, INTEL_CPU, POCL_3, POCL_7, ROOT, RUSTICL, compile_cl, run, scratch_file, spvmend
+from harness import BUILD, INTEL_CPU, POCL_3, POCL_7, ROOT, RUSTICL, assemble, compile_cl, run, scratch_file, spvmend
 from verifying import BLAME, RELOAD, program, verify, verify_saved
 
 BARE = ("--disable", "all")
@@ -76,6 +76,21 @@ def test_with_the_default_fixes_nothing_is_blamed(tmp_path):
     done = verify(tmp_path / "out", mirror(), references=[], env={"OCL_ICD_VENDORS": vendors})
     assert (done.status, done.stdout, done.verdicts) == (0, MIRRORED, {"mirror": "agrees"})
     assert done.rows["mirror"]["device"] != done.rows["mirror"]["reference"]
+
+
+def test_a_race_that_is_not_the_cause_does_not_excuse_the_driver(tmp_path):
+    """Only local fences lie between its read of global memory and another work-item's write."""
+    done = verify(tmp_path, mirror(RELOAD.replace("w[id] = slots", "w[7 - id] = slots")), *BARE)
+    assert done.verdicts == {"mirror": "driver-fault"} and "full fences" in done.rows["mirror"]["reason"], done.stderr
+
+
+def test_a_failed_build_is_a_finding_only_with_a_cure(tmp_path):
+    module = assemble((ROOT / "probes/add-carry.spvasm").read_text(), "spv1.0")
+    body = f"for code in ('kernel void meant(', {module!r}):\n"
+    body += "    call('clBuildProgram', program_of(code), 0, None, None, None, None)"
+    done = verify(tmp_path, program(body), *BARE)
+    assert done.verdicts == {"k": "differs"} and done.rows["k"]["cure"] == "patch add-carry", done.stderr
+    assert "2 builds failed" in done.stderr and "kernel.spv" in spvmend("report", tmp_path).stdout
 
 
 def test_without_oclgrind_a_cure_convicts_nobody(tmp_path):

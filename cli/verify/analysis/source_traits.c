@@ -96,6 +96,7 @@ void add_source_traits(struct traits *traits, struct arena *arena, const struct 
     list_for_each (token, survey.code) {
         bool is_name = token->kind == TOKEN_NAME,
              is_real = token->kind == TOKEN_NUMBER && holds(token->text, ".");
+        traits->states_subgroup_size |= is_name && token_is(token, "intel_reqd_sub_group_size");
         traits->has_doubles |= is_name && holds(token->text, "double");
         traits->has_halves |= is_name && starts(token->text, "half") && !starts(token->text, "half_");
         traits->has_floats |= is_real || (is_name && holds(token->text, "float"));

@@ -3,11 +3,33 @@
 #include "cli/common/cli.h"
 #include "cli/verify/analysis/inexact.h"
 #include "cli/verify/analysis/layout.h"
+#include "engine/mend/source_route.h"
 #include "engine/spirv/preamble.h"
 
 bool is_spirv(struct span code)
 {
     return spv_has_magic(code.start, code.length);
+}
+
+const char *first_kernel(const struct build *build)
+{
+    AUTO_TEXT struct text names = {0};
+    for (const struct unit *unit = build->units; unit < build->units + build->unit_count; unit++) {
+        struct spv_module module;
+        if (!is_spirv(unit->code)) {
+            AUTO_SURVEY struct survey;
+            need_memory(survey_make(
+                &survey,
+                &(struct source_input){.text = unit->code,
+                                       .options = build->is_linked ? unit->options : build->options}));
+            survey_add_kernels(&survey, &names);
+        } else if (!spv_module_open(&module, (const void *)unit->code.start, unit->code.length)) {
+            spv_for_each_in (inst, spv_begin(&module), spv_after_modes(&module))
+                if (spv_opcode(inst) == SpvOpEntryPoint)
+                    words_add_once(&names, spv_string_arg(inst, 2));
+        }
+    }
+    return format("%.*s", (int)strcspn(text_string(&names), WORD_SEPARATORS), text_string(&names));
 }
 
 struct traits traits_of(struct arena *arena, const struct launch *launch, const char *types)
@@ -104,6 +126,8 @@ void add_module_traits(struct traits *traits, struct arena *arena, const struct 
     spv_for_each_in (inst, spv_begin(&module), spv_functions(&module)) {
         if (spv_opcode(inst) == SpvOpEntryPoint && strcmp(spv_string_arg(inst, 2), launch->kernel) == 0)
             kernel = spv_arg(inst, 1);
+        traits->states_subgroup_size |=
+            spv_opcode(inst) == SpvOpExecutionMode && spv_arg(inst, 1) == SpvExecutionModeSubgroupSize;
         uint32_t float_bits = spv_opcode(inst) == SpvOpTypeFloat ? spv_arg(inst, 0) : 0;
         traits->has_floats |= float_bits > 0;
         traits->has_doubles |= float_bits == 64;

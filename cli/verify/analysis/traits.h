@@ -16,6 +16,7 @@ struct traits {
     bool has_inexact;         /* built-ins */
 
     /* Of the whole program. */
+    bool states_subgroup_size;
     bool has_floats, has_doubles, has_halves;
 
     const char **layouts; /* for each argument */
@@ -23,6 +24,8 @@ struct traits {
 
 /* `types` are a launch_result's. The traits live in `arena`. */
 struct traits traits_of(struct arena *arena, const struct launch *launch, const char *types);
+/* "" if it has none. */
+const char *first_kernel(const struct build *build);
 bool is_spirv(struct span code);
 
 /* For traits_of: each adds what one unit shows. */

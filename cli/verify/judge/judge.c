@@ -60,11 +60,34 @@ static void meet_references(struct inquiry *q)
     }
 }
 
+/* Much code orders global memory with a local fence. That is a race, but not the cause if the difference
+ * outlasts full fences. */
+static void excuse_weak_fences(struct inquiry *q)
+{
+    struct variant fenced = q->meeting.plain;
+    fenced.has_full_fences = true;
+    if (!strstr(q->simulation.finding, "data race") || !trial_traits(q->trial)->is_source ||
+        q->meeting.in_plain.likeness != LIKE_FAR)
+        return;
+    struct simulation second = simulate_launch(&q->trial->saved.launch, fenced, OCLGRIND_SECONDS, true);
+    const struct launch_result *found =
+        second.clearance >= PARTLY_CLEAR ? replay(q->trial, q->trial->suspect, fenced) : NULL;
+    if (found && found->ending == LAUNCH_DONE &&
+        compare_in(q->trial, found, replay(q->trial, q->meeting.reference, fenced)).likeness == LIKE_FAR) {
+        launch_result_free(&q->simulation.result);
+        q->simulation = second;
+        q->judgement.needs_full_fences = true;
+    } else {
+        launch_result_free(&second.result);
+    }
+}
+
 static void consult_oclgrind(struct inquiry *q)
 {
     if (q->trial->session->show_step)
         q->trial->session->show_step("Oclgrind");
     q->simulation = simulate_launch(&q->trial->saved.launch, q->meeting.plain, OCLGRIND_SECONDS, true);
+    excuse_weak_fences(q);
     q->judgement.is_cleared = q->simulation.clearance >= PARTLY_CLEAR;
     if (q->simulation.clearance == FAULTY)
         rule(q, RULING_PROGRAM_FAULT, format("Oclgrind: %s", q->simulation.finding));
@@ -193,6 +216,8 @@ static void convict(struct inquiry *q)
               q->simulation.clearance == CLEAR ? "Oclgrind finds no fault in the kernel"
               : j->is_cleared                  ? "Oclgrind finds no fault in its first and last groups"
                               : format("the kernel is not cleared: %s", q->simulation.finding));
+    if (j->needs_full_fences)
+        text_add(&reason, " with full fences at its barriers, where the difference stays");
     if (doubt || (is_delicate && !is_proven && (j->cure || traits->uses_atomic_result)))
         text_join(&reason, "; ", doubt ? doubt : "rounding or the order of atomics may be all that differs");
 
@@ -294,10 +319,34 @@ static void decide(struct inquiry *q, enum ruling known)
     }
 }
 
+/* Programs try builds that are meant to fail, so only a cure makes one a finding. */
+static void decide_on_build(struct inquiry *q)
+{
+    struct trial *trial = q->trial;
+    const struct launch_result *own = replay(trial, trial->suspect, (struct variant){0});
+    rule(q, RULING_COUNT, "");
+    list_for_each (reference, q->references) {
+        if (own->ending == LAUNCH_DONE || own->ending == LAUNCH_FAILED ||
+            replay(trial, *reference, (struct variant){0})->ending != LAUNCH_DONE)
+            continue;
+        q->search = (struct search){trial, *reference, .symptom_count = 1};
+        q->judgement.reference = *reference;
+        q->judgement.cure = search_cures(&q->search);
+        if (q->judgement.cure)
+            rule(q, RULING_DIFFERS,
+                 format("%s; %s builds it, and %s cures it", describe_ending(trial->suspect, own),
+                        (*reference)->driver->title, cure_names(q->judgement.cure)));
+        return;
+    }
+}
+
 struct judgement judge_launch(struct trial *trial, enum ruling known)
 {
     struct inquiry q = {trial, .references = references_of(trial)};
-    decide(&q, known);
+    if (is_only_a_build(&trial->saved.launch))
+        decide_on_build(&q);
+    else
+        decide(&q, known);
     launch_result_free(&q.simulation.result);
     list_free(q.references);
     return q.judgement;

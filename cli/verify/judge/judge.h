@@ -24,10 +24,12 @@ struct judgement {
     struct comparison comparison;
     const struct side *cure;    /* or NULL */
     const struct side *witness; /* a second reference that agrees with the first; or NULL */
+    bool needs_full_fences;     /* to be cleared */
     bool is_cleared;            /* by Oclgrind */
 };
 
 const char *ruling_name(enum ruling ruling);
-/* `known` is the worst so far for this kernel of this program. What has been found once is not sought again.
+/* For a build that gives no verdict, the ruling is RULING_COUNT.
+ * `known` is the worst so far for this kernel of this program. What has been found once is not sought again.
  */
 struct judgement judge_launch(struct trial *trial, enum ruling known);

@@ -157,7 +157,7 @@ struct meeting meet(struct trial *trial, struct side *reference)
                          "it depends on the local size, which the program leaves to the driver");
         m.has_other_groups = !m.plain.local_size;
     }
-    if (m.accord == ACCORD_NONE && traits->has_subgroups)
+    if (m.accord == ACCORD_NONE && traits->has_subgroups && !traits->states_subgroup_size)
         match_subgroups(trial, &m);
     return m;
 }

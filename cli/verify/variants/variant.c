@@ -26,6 +26,19 @@ static const char REVERSED_IDS[] =
     "#define get_local_linear_id() SPVMEND_LINEAR(get_local_id, get_local_size)\n"
     "#define get_global_linear_id() SPVMEND_LINEAR(SPVMEND_FROM_0, get_global_size)\n";
 
+static const char FULL_FENCES[] =
+    "SPVMEND_OWN void spvmend_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }\n"
+    "#undef barrier\n#define barrier(fences) spvmend_barrier()\n";
+
+/* Oclgrind's own stops its search for uninitialised values. */
+static const char PLAIN_SINCOS[] =
+    "#define sincos(a, out) ({ __typeof__(a) spvmend_a = (a); *(out) = cos(spvmend_a); sin(spvmend_a); })\n";
+
+static bool changes_source(const struct variant *variant)
+{
+    return variant->strict_bits || variant->is_reversed || variant->subgroup_size || variant->has_full_fences;
+}
+
 static struct span take_option(const char **cursor)
 {
     const char *start = *cursor + strspn(*cursor, " \t\r\n"), *end = start;
@@ -74,8 +87,7 @@ static const char *vary_options(struct arena *arena, const char *options, const 
                                 enum audience audience, bool is_for_link, bool is_source)
 {
     AUTO_TEXT struct text kept = {0};
-    if (audience == FOR_ITS_DRIVER && !variant->strict_bits && !variant->is_reversed &&
-        !variant->subgroup_size)
+    if (audience == FOR_ITS_DRIVER && !changes_source(variant))
         return options;
     for (struct span option; options && (option = take_option(&options)).length;) {
         if (audience >= FOR_OTHER_STANDARD && is_among(option, "-cl-std=CL3.0"))
@@ -95,15 +107,17 @@ static const char *vary_options(struct arena *arena, const char *options, const 
 }
 
 static struct span vary_code(struct arena *arena, struct span code, const char *options,
-                             const struct variant *variant)
+                             const struct variant *variant, enum audience audience)
 {
     AUTO_TEXT struct text text = {0};
     if (is_spirv(code) && variant->strict_bits)
         add_strict_module(&text, code, variant);
-    if (!is_spirv(code) && (variant->strict_bits || variant->is_reversed || variant->subgroup_size)) {
+    if (!is_spirv(code) && (changes_source(variant) || audience == FOR_OCLGRIND)) {
         text_add(&text, "#if __OPENCL_C_VERSION__ >= 120\n#define SPVMEND_OWN static\n#else\n#define "
                         "SPVMEND_OWN\n#endif\n");
         text_add(&text, variant->is_reversed ? REVERSED_IDS : "");
+        text_add(&text, variant->has_full_fences ? FULL_FENCES : "");
+        text_add(&text, audience == FOR_OCLGRIND && !variant->strict_bits ? PLAIN_SINCOS : "");
         if (variant->subgroup_size)
             text_printf(&text,
                         "#define __kernel __attribute__((intel_reqd_sub_group_size(%u))) __kernel\n#define "
@@ -128,8 +142,8 @@ static const struct build *vary_build(struct arena *arena, const struct build *b
     need_memory(!arena->failed);
     for (size_t i = 0; i < build->unit_count; i++) {
         const struct unit *unit = &build->units[i];
-        units[i].code =
-            vary_code(arena, unit->code, build->is_linked ? unit->options : build->options, variant);
+        units[i].code = vary_code(arena, unit->code, build->is_linked ? unit->options : build->options,
+                                  variant, audience);
         if (build->is_linked)
             units[i].options =
                 vary_options(arena, unit->options, variant, audience, false, !is_spirv(unit->code));

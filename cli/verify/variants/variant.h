@@ -12,11 +12,12 @@ struct variant {
     uint32_t lacks_doubles;  /* in a strict build: some side has none to compute floats with */
     uint32_t loose_division; /* in a strict build: some side cannot round it correctly */
 
-    uint32_t local_size;    /* a limit, for a launch that leaves its local size to the driver */
-    uint32_t subgroup_size; /* source only */
-    uint32_t is_reversed;   /* source only: work-items and groups count down */
-    uint32_t is_shaken;     /* the floats in its buffers are off by a few units in the last place */
-    uint32_t repeat;        /* changes nothing, and tells runs apart */
+    uint32_t local_size;      /* a limit, for a launch that leaves its local size to the driver */
+    uint32_t subgroup_size;   /* source only */
+    uint32_t is_reversed;     /* source only: work-items and groups count down */
+    uint32_t is_shaken;       /* the floats in its buffers are off by a few units in the last place */
+    uint32_t has_full_fences; /* source only: each barrier orders global and local memory */
+    uint32_t repeat;          /* changes nothing, and tells runs apart */
 };
 
 enum audience {
