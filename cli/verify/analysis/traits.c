@@ -17,7 +17,7 @@ const char *first_kernel(const struct build *build)
     for (const struct unit *unit = build->units; unit < build->units + build->unit_count; unit++) {
         struct spv_module module;
         if (!is_spirv(unit->code)) {
-            AUTO_SURVEY struct survey;
+            AUTO_SURVEY struct survey survey;
             need_memory(survey_make(
                 &survey,
                 &(struct source_input){.text = unit->code,

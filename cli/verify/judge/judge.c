@@ -1,8 +1,9 @@
 #include "cli/verify/judge/judge.h"
 
 #include "cli/common/cli.h"
-#include "cli/verify/judge/meeting.h"
-#include "cli/verify/judge/oclgrind.h"
+#include "cli/verify/judge/inquiry.h"
+
+#include <string.h>
 
 #define OCLGRIND_SECONDS 15.0
 
@@ -10,34 +11,11 @@ enum {
     REPEATS = 2
 };
 
-struct inquiry {
-    struct trial *trial;
-    struct sides references;
-    struct meeting meeting; /* with the first reference that ran it */
-    struct search search;
-    struct simulation simulation;
-    struct judgement judgement;
-    bool is_slight; /* the difference is in the last bits */
-};
-
 const char *ruling_name(enum ruling ruling)
 {
     static const char *const NAMES[] = {"driver-fault", "program-fault", "differs", "unsteady",
                                         "skipped",      "precision",     "agrees"};
     return NAMES[ruling];
-}
-
-static void rule(struct inquiry *q, enum ruling ruling, const char *reason)
-{
-    q->judgement.ruling = ruling;
-    q->judgement.reason = reason;
-}
-
-static void show(struct inquiry *q, struct symptom symptom)
-{
-    q->judgement.reference = q->meeting.reference;
-    q->judgement.symptom = symptom;
-    q->judgement.comparison = symptom.variant.strict_bits ? q->meeting.in_strict : q->meeting.in_plain;
 }
 
 /* Accord with another version of the suspect's own driver counts only when no other driver ran the launch. */
@@ -117,11 +95,6 @@ static bool depends_on_order(struct inquiry *q)
                LIKE_FAR;
 }
 
-static bool can_test_order(const struct traits *traits)
-{
-    return traits->is_source && !traits->has_subgroups && !traits->has_group_functions;
-}
-
 /* Why no run can be held against another; NULL if they can. */
 static const char *find_unsteadiness(struct inquiry *q)
 {
@@ -147,85 +120,6 @@ static void list_symptoms(struct inquiry *q)
         search->symptoms[search->symptom_count++] =
             (struct symptom){m->strict, q->is_slight ? LIKE_OTHER_NANS : LIKE_CLOSE};
     show(q, search->symptoms[0]);
-}
-
-static const struct side *find_witness(struct inquiry *q)
-{
-    const struct symptom *symptom = &q->search.symptoms[0];
-    struct trial *trial = q->trial;
-    /* What the specification leaves undefined, two processors of one kind may well do alike. */
-    if (q->simulation.clearance == CLEAR && !q->is_slight &&
-        compare_in(trial, &q->simulation.result, replay(trial, trial->suspect, q->meeting.plain)).likeness <=
-            LIKE_CLOSE)
-        return NULL;
-    list_for_each (other, q->references)
-        if (*other != q->meeting.reference && is_right_on(&q->search, *other, symptom))
-            return *other;
-    return NULL;
-}
-
-/* What else could explain the difference, though no test has shown that it does; NULL if nothing. */
-static const char *find_doubt(struct inquiry *q)
-{
-    const struct traits *traits = trial_traits(q->trial);
-    if (replay(q->trial, q->trial->suspect, q->meeting.plain)->ending != LAUNCH_DONE)
-        return NULL;
-    if (q->meeting.has_other_groups)
-        return "the two drivers may choose different local sizes";
-    if (q->meeting.has_other_subgroups)
-        return "the two drivers' sub-groups differ in size";
-    if (traits->has_atomics && !can_test_order(traits))
-        return "the order of its atomics may explain the difference";
-    if (!q->is_slight && may_round_freely(q->trial, &q->meeting) && is_sensitive(q->trial, &q->meeting))
-        return "it magnifies rounding errors, and the two sides could not be made to round alike";
-    return NULL;
-}
-
-/* Options and variables change rounding and the order of work-items too, so where those matter only a patch
- * is evidence. */
-static void convict(struct inquiry *q)
-{
-    struct judgement *j = &q->judgement;
-    const struct traits *traits = trial_traits(q->trial);
-    const char *doubt = find_doubt(q);
-    bool is_excusable =
-        q->is_slight && (may_round_freely(q->trial, &q->meeting) || !q->meeting.in_strict.misrounded);
-    bool is_delicate =
-        doubt || is_excusable || traits->uses_atomic_result || (!q->is_slight && q->search.symptom_count > 1);
-    j->cure = search_cures(&q->search);
-    if (j->cure && cure_cost(j->cure) > COST_PATCH && (doubt || is_excusable))
-        j->cure = NULL;
-    show(q, j->cure ? *q->search.cured : q->search.symptoms[q->search.symptom_count - 1]);
-    bool is_cure_proof = j->cure && cure_cost(j->cure) != COST_CHANGED_RESULTS &&
-                         (!is_delicate || cure_cost(j->cure) == COST_PATCH);
-    j->witness = is_delicate ? NULL : find_witness(q);
-    bool is_proven =
-        !doubt && ((is_cure_proof && j->is_cleared) || (j->witness && q->simulation.clearance == CLEAR));
-
-    AUTO_TEXT struct text reason = {0};
-    if (j->cure)
-        text_join(&reason, "; ", format("%s cures it", cure_names(j->cure)));
-    if (j->witness)
-        text_join(&reason, "; ",
-                  format("%s agrees with %s", j->witness->driver->title, j->reference->driver->title));
-    if (!j->cure && !j->witness)
-        text_add(&reason, q->trial->suspect->driver
-                              ? "no cure or second reference shows who is wrong"
-                              : "no stored cure or second reference shows who is wrong");
-    text_join(&reason, "; ",
-              q->simulation.clearance == CLEAR ? "Oclgrind finds no fault in the kernel"
-              : j->is_cleared                  ? "Oclgrind finds no fault in its first and last groups"
-                              : format("the kernel is not cleared: %s", q->simulation.finding));
-    if (j->needs_full_fences)
-        text_add(&reason, " with full fences at its barriers, where the difference stays");
-    if (doubt || (is_delicate && !is_proven && (j->cure || traits->uses_atomic_result)))
-        text_join(&reason, "; ", doubt ? doubt : "rounding or the order of atomics may be all that differs");
-
-    if (is_proven || j->cure || !(doubt || is_excusable))
-        rule(q, is_proven ? RULING_DRIVER_FAULT : RULING_DIFFERS, keep(&reason).start);
-    else
-        rule(q, doubt ? RULING_SKIPPED : RULING_PRECISION,
-             doubt ? format("it differs, but %s", doubt) : "close, even when built strictly");
 }
 
 /* The program got something else than a replay gets, so a cure would have nothing to cure. */
