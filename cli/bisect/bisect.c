@@ -66,6 +66,9 @@ static void need_code(const struct check *check, const struct scene *scene)
 {
     if (scene->programs.count)
         return;
+    if (count_events(&check->journal, "program"))
+        die("the check gave the driver only compiled binaries, so there is nothing to try. Turn its kernel "
+            "cache off");
     const char *lines = child_last_lines(&check->last, SHOWN_LINES);
     if (*lines)
         say("its last words:\n%s", lines);

@@ -4,9 +4,6 @@
 
 #include <unistd.h>
 
-#pragma weak report_verdicts
-#pragma weak report_findings
-
 static bool holds(const char *folder, const char *name)
 {
     return access(format("%s/%s", folder, name), F_OK) == 0;
@@ -16,9 +13,9 @@ bool report_folder(const char *path)
 {
     if (!holds(path, "."))
         return false;
-    if (holds(path, "verdicts.json") && report_verdicts)
+    if (holds(path, "verdicts.json"))
         report_verdicts(path);
-    else if (holds(path, "findings.json") && report_findings)
+    else if (holds(path, "findings.json"))
         report_findings(path);
     else
         die("%s has neither the verdicts.json of `spvmend verify` nor the findings.json of `spvmend hunt`",

@@ -11,7 +11,7 @@
 static const char *const NEXT_STEPS[OUTCOME_COUNT] = {
     [OUTCOME_NO_FORM] = "Have the program hand over another form of its code, or add this form to the patch",
     [OUTCOME_UNREAD] = "Look at it with --dump DIR",
-    [OUTCOME_NO_FRONT_END] = "Check the driver's installation, or have the program hand over SPIR-V",
+    [OUTCOME_NO_FRONT_END] = "If the driver's installation is whole, have the program hand over SPIR-V",
     [OUTCOME_CONFLICT] = "Take that setting away",
     [OUTCOME_UNFINISHED] = "Save the code with --dump DIR, and send it to spvmend's developers",
     [OUTCOME_REFUSED] = "--log FILE keeps the compiler's whole message, for whoever wrote the fix",
@@ -27,11 +27,11 @@ static void add_line(struct strings *lines, const char *text)
 static const char *settings_of(const struct quirk *quirk)
 {
     AUTO_TEXT struct text settings = {0};
-    for_each_key (key, quirk ? ROLE_FIX : 0)
+    for_each_key (key, ROLE_FIX)
         if (quirk->values[key] && key != KEY_PATCH && key != KEY_PREFER &&
             !strstr(text_string(&settings), quirk->values[key]))
             text_join(&settings, " ", quirk->values[key]);
-    return settings.length ? keep(&settings).start : "its options";
+    return keep(&settings).start;
 }
 
 static const char *sentence_of(const struct telling *telling)
@@ -47,7 +47,8 @@ static const char *sentence_of(const struct telling *telling)
         return format("%s mended %s%s%s", name, count,
                       *telling->quirk ? format(" with %s", telling->patches) : "", fault);
     case OUTCOME_SET:
-        return format("%s set %s for %s, and changed no code%s", name, settings_of(quirk), count, fault);
+        return format("%s set %s for %s, and changed no code%s", name,
+                      quirk ? settings_of(quirk) : "its options", count, fault);
     case OUTCOME_MENDED_EARLIER:
         return format("%s was in %s already, mended earlier or cached with the fix", name, count);
     case OUTCOME_NO_CURE:

@@ -103,6 +103,10 @@ def test_a_binary_is_told_from_one_that_was_mended_earlier():
     done = cached("nothing", SINE, "--require", "pocl-vector-sin")
     assert done.returncode == 3 and "quirk pocl-vector-sin is required, but the code came as a binary" in done.stdout
 
+    client = f"{sys.executable} -S {ROOT}/tests/cli/cached_client.py nothing {scratch_file(SINE)}"
+    done = spvmend("bisect", "-o", Path.home() / "fix.db", "sh", "-c", f"{client}; false", env=POCL_3.env, check=False)
+    assert "only compiled binaries" in done.stderr
+
     next(Path.home().glob("saved-*")).unlink()
     assert cached("nothing", SINE).stdout.startswith("miss 100 ")
     done = cached("nothing", SINE, "--strict")
