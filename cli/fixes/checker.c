@@ -2,6 +2,7 @@
 
 #include "cli/common/cli.h"
 #include "cli/common/listing.h"
+#include "cli/evaluate/agreement.h"
 #include "cli/fixes/choices.h"
 #include "cli/fixes/doubts.h"
 #include "cli/probe_file/probe.h"
@@ -82,6 +83,8 @@ static void check_code(const char *path, bool says_routes, struct reporter *repo
         unsigned errors_before = reporter->errors;
         if (rules)
             rules_check(rules, reporter);
+        if (rules && reporter->errors == errors_before)
+            check_agreement(rules, reporter);
         if (rules && says_routes && reporter->errors == errors_before)
             print_routes(path, rules);
     } else if (has_suffix(path, ".ptxrule")) {

@@ -23,6 +23,7 @@ const struct command command_check = {
         "database.\n"
         "A folder stands for all such files in it, and in its patches and probes folders.\n"
         "Each error is a line \"file:line: message\". So is a warning, which leaves the exit status 0.\n"
-        "For a .rule file that is named by itself, a line on standard output says which routes it serves.\n",
+        "For a .rule file that is named by itself, a line on standard output says which routes it serves.\n"
+        "A rule's two sides are also compared on edge values, unless it says that it changes results.\n",
     .main = check_main,
 };
