@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).parent
-TURNS, STEPS = 7, 1000
+TURNS, STEPS = 9, 400
 
 
 def measure():
