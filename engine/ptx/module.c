@@ -1,5 +1,7 @@
 #include "engine/ptx/module.h"
 
+#include "engine/base/datafile.h"
+
 #include <string.h>
 
 static const char CUT_SHORT[] = "it is cut short";
@@ -126,6 +128,8 @@ const char *ptx_module_open(struct ptx_module *module, struct span code)
     if (code.length > PTX_SIZE_LIMIT)
         return "it is larger than the limit of 256 MiB";
     module->text = (struct span){code.start, code.start ? strnlen(code.start, code.length) : 0};
+    if (skip_byte_order_mark(module->text.start, module->text.length) != module->text.start)
+        return "it starts with a byte-order mark, and PTX must be plain ASCII";
     if (!ptx_is_text(module->text.start, module->text.length))
         return "it does not start with .version";
 

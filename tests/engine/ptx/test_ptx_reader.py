@@ -77,6 +77,7 @@ def test_the_marker_lapses_when_code_is_added():
     "code, cause",
     [
         ("", "does not start with .version"),
+        ("\ufeff" + kernel(NEG), "byte-order mark"),
         (".version\n.target sm_52", "has no number"),
         (kernel(NEG)[:-3], "cut short"),
         (kernel(NEG)[:-12], "cut short"),
@@ -89,7 +90,7 @@ def test_the_marker_lapses_when_code_is_added():
         (kernel("@ 1 ret;"), "no predicate"),
         (kernel("12;"), "neither a directive"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_broken_code_is_refused(code, cause):
     done, output = try_rewrite(code, "by-sub")
