@@ -133,14 +133,13 @@ static spv_id write_function(const struct evaluation *e, const struct form *form
     for (unsigned i = 0; i < count; i++)
         if (is_value(e, i))
             operands[i] = form->repeats[i] < i ? operands[form->repeats[i]]
-                                               : spv_insert(b, b->cursor, SpvOpFunctionParameter,
-                                                            form->operands[i], 0, NULL, 0);
+                                               : spv_emit_bare(b, SpvOpFunctionParameter, form->operands[i]);
     spv_emit_label(b, spv_new_id(b));
     spv_id value =
         spv_insert(b, b->cursor, spv_opcode(inst), form->result_type, 0, args, spv_arg_count(inst));
     decorate_like(e, form, value);
     spv_emit(b, SpvOpReturnValue, 0, value);
-    spv_insert(b, b->cursor, SpvOpFunctionEnd, 0, 0, NULL, 0);
+    spv_emit_bare(b, SpvOpFunctionEnd, 0);
     return function;
 }
 

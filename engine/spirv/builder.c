@@ -53,6 +53,15 @@ void spv_fail_memory(struct spv_builder *b)
     spv_fail(b, "out of memory");
 }
 
+const struct spv_op_info *spv_known_op(struct spv_builder *b, struct spv_inst inst)
+{
+    const struct spv_op_info *info = spv_op_by_code(SPV_SET_CORE, spv_opcode(inst));
+    if (!info)
+        spv_fail(b, "opcode %u is newer than the SPIR-V headers that spvmend was built with",
+                 spv_opcode(inst));
+    return info;
+}
+
 void *spv_alloc(struct spv_builder *b, size_t count, size_t size)
 {
     void *memory = spv_failed(b) ? NULL : arena_alloc(&b->arena, count, size);
@@ -189,6 +198,11 @@ spv_id spv_insert(struct spv_builder *b, spv_cursor cursor, uint32_t opcode, spv
     if (has_result && result >= b->first_new_id && result - b->first_new_id < b->new_definitions.count)
         b->new_definitions.items[result - b->first_new_id].words = words;
     return result;
+}
+
+spv_id spv_emit_bare(struct spv_builder *b, uint32_t opcode, spv_id type)
+{
+    return spv_insert(b, b->cursor, opcode, type, 0, NULL, 0);
 }
 
 void spv_emit_label(struct spv_builder *b, spv_id label)

@@ -114,6 +114,8 @@ const struct spv_range *spv_written_ranges(struct spv_builder *b, size_t *count)
 
 void spv_fail(struct spv_builder *b, const char *format, ...) PRINTF_LIKE(2);
 void spv_fail_memory(struct spv_builder *b);
+/* For a pass that must know every operand. NULL, and an error, for an opcode that the grammar lacks. */
+const struct spv_op_info *spv_known_op(struct spv_builder *b, struct spv_inst inst);
 /* Zeroed memory from the builder's arena; NULL, and an error, when there is none. */
 void *spv_alloc(struct spv_builder *b, size_t count, size_t size);
 
@@ -187,6 +189,8 @@ uint32_t *spv_modify(struct spv_builder *b, struct spv_inst inst, uint32_t extra
     spv_insert((b), (b)->cursor, (opcode), (type), (result), SPV_WORDS(__VA_ARGS__))
 #define spv_replace(b, inst, opcode, ...) spv_replace_words((b), (inst), (opcode), SPV_WORDS(__VA_ARGS__))
 
+/* An instruction with no arguments. */
+spv_id spv_emit_bare(struct spv_builder *b, uint32_t opcode, spv_id type);
 void spv_emit_label(struct spv_builder *b, spv_id label);
 /* An instruction whose one argument is a string. */
 spv_id spv_insert_string(struct spv_builder *b, spv_cursor cursor, uint32_t opcode, const char *string);

@@ -49,6 +49,19 @@ uint32_t spv_target_arg(struct spv_builder *b, struct spv_inst terminator, uint3
     return spv_opcode(terminator) == SpvOpBranch ? 0 : 1 + index;
 }
 
+uint64_t spv_case_value(struct spv_builder *b, struct spv_inst branch, uint32_t index)
+{
+    uint32_t label = spv_target_arg(b, branch, index), last = spv_arg(branch, label - 1);
+    return case_words(b, branch) == 3 ? (uint64_t)last << 32 | spv_arg(branch, label - 2) : last;
+}
+
+spv_id spv_emit_is_case(struct spv_builder *b, struct spv_inst branch, spv_id selector, uint32_t index)
+{
+    spv_id type = spv_type_of(b, spv_arg(branch, 0)),
+           value = spv_splat(b, type, spv_case_value(b, branch, index));
+    return spv_emit(b, SpvOpIEqual, spv_bool_like(b, type), selector, value);
+}
+
 struct spv_inst spv_entry_label(const struct spv_builder *b, struct spv_inst function)
 {
     spv_for_each_in (inst, spv_next(function), spv_end(b->module)) {
@@ -75,7 +88,7 @@ spv_cursor spv_function_start(struct spv_builder *b, struct spv_inst function)
 {
     struct spv_inst last = spv_opcode(function) == SpvOpFunction ? spv_entry_label(b, function) : SPV_NO_INST;
     if (!spv_exists(last)) {
-        spv_fail(b, "an entry point has no body");
+        spv_fail(b, "a function has no body");
         return 0;
     }
     spv_for_each_in (inst, spv_next(last), spv_block_at(b, last).terminator)

@@ -16,6 +16,10 @@ struct spv_block spv_block_at(const struct spv_builder *b, struct spv_inst label
 uint32_t spv_target_count(struct spv_builder *b, struct spv_inst terminator);
 /* The argument that holds target `index`. */
 uint32_t spv_target_arg(struct spv_builder *b, struct spv_inst terminator, uint32_t index);
+/* The literal of a switch's target `index`, from 1. */
+uint64_t spv_case_value(struct spv_builder *b, struct spv_inst branch, uint32_t index);
+/* Emits the test of whether `selector` has that value. */
+spv_id spv_emit_is_case(struct spv_builder *b, struct spv_inst branch, spv_id selector, uint32_t index);
 
 /* A new Function variable, declared at the top of `function`. */
 spv_id spv_local_variable(struct spv_builder *b, struct spv_inst function, spv_id type);

@@ -60,6 +60,13 @@ char spv_operand_kind(const struct spv_op_info *op, uint32_t index)
     return 0;
 }
 
+bool spv_is_id_operand(const struct spv_op_info *op, uint32_t index)
+{
+    char kind = spv_operand_kind(op, index);
+    /* The grammar's list ends with an image instruction's mask, and ids follow that. */
+    return kind ? kind != 'l' || op->opcode == SpvOpPhi : has_prefix(op->name, "Image");
+}
+
 uint32_t spv_required_operands(const struct spv_op_info *op)
 {
     uint32_t count = 0;

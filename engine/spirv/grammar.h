@@ -61,6 +61,8 @@ const struct spv_enumerant *spv_enumerant_by_name(struct span name);
 
 /* The letter of operand `index`, or 0 past the last. */
 char spv_operand_kind(const struct spv_op_info *op, uint32_t index);
+/* For a core instruction. A switch's cases and the scopes of memory operands do not count. */
+bool spv_is_id_operand(const struct spv_op_info *op, uint32_t index);
 uint32_t spv_required_operands(const struct spv_op_info *op);
 /* For messages. */
 const char *spv_opcode_name(uint32_t opcode);

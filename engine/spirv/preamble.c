@@ -230,6 +230,11 @@ static bool in_interface(struct spv_inst entry_point, spv_id variable)
     return false;
 }
 
+bool spv_entry_point_may_use(const struct spv_builder *b, struct spv_inst entry_point, spv_id variable)
+{
+    return b->module->version < SPV_VERSION_WORD(1, 4) || in_interface(entry_point, variable);
+}
+
 void spv_add_to_interfaces(struct spv_builder *b, const spv_id *variables, uint32_t count)
 {
     spv_for_each_in (inst, spv_begin(b->module), spv_after_modes(b->module)) {

@@ -26,5 +26,7 @@ void spv_undecorate(struct spv_builder *b, spv_id id, uint32_t kind);
 
 /* The variable with this BuiltIn decoration, or 0. */
 spv_id spv_find_builtin(struct spv_builder *b, uint32_t builtin);
+/* Before SPIR-V 1.4, only inputs and outputs are listed, so any other variable may be used. */
+bool spv_entry_point_may_use(const struct spv_builder *b, struct spv_inst entry_point, spv_id variable);
 /* Lists the variables in each entry point that does not have them yet. Call it at most once. */
 void spv_add_to_interfaces(struct spv_builder *b, const spv_id *variables, uint32_t count);

@@ -27,6 +27,7 @@ uint32_t spv_function_number(struct spv_builder *b, const struct spv_structure *
 
 static struct node *collect(struct spv_builder *b, struct spv_structure *s)
 {
+    spv_index_all(b);
     const uint32_t *starts = spv_starts(b), *end = starts ? starts + b->module->instruction_count : NULL;
     uint32_t blocks = 1, functions = 0;
     for (const uint32_t *start = starts; start != end; start++) {
@@ -127,9 +128,13 @@ static void find_constructs(struct spv_builder *b, struct spv_structure *s, uint
     }
 }
 
+bool spv_structure_list(struct spv_builder *b, struct spv_structure *structure)
+{
+    return collect(b, structure);
+}
+
 bool spv_structure_build(struct spv_builder *b, struct spv_structure *structure)
 {
-    spv_index_all(b);
     struct node *nodes = collect(b, structure);
     for (uint32_t i = 0; nodes && i < structure->function_count && !spv_failed(b); i++) {
         struct spv_placed_function *function = &structure->functions[i];

@@ -27,6 +27,8 @@ struct spv_structure {
 
 /* In the builder's memory. Fails if constructs overlap. */
 bool spv_structure_build(struct spv_builder *b, struct spv_structure *structure);
+/* Only the functions, which a kernel has too. */
+bool spv_structure_list(struct spv_builder *b, struct spv_structure *structure);
 /* 0 for what is not a label. */
 uint32_t spv_block_number(struct spv_builder *b, const struct spv_structure *structure, spv_id label);
 /* The block that a terminator's target `index` is. */

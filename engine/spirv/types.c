@@ -109,6 +109,11 @@ spv_id spv_uint_type(struct spv_builder *b, uint8_t lanes)
     return spv_type(b, (struct spv_shape){SPV_INT, 32, lanes, false});
 }
 
+spv_id spv_bool_type(struct spv_builder *b)
+{
+    return spv_type(b, (struct spv_shape){SPV_BOOL, 1, 1, false});
+}
+
 spv_id spv_bool_like(struct spv_builder *b, spv_id type)
 {
     return spv_type(b, (struct spv_shape){SPV_BOOL, 1, spv_shape_of(b, type).lanes, false});
@@ -129,6 +134,13 @@ spv_id spv_pointee_type(struct spv_builder *b, spv_id pointer)
 {
     struct spv_inst type = spv_def(b, spv_type_of(b, pointer));
     return spv_opcode(type) == SpvOpTypePointer ? spv_arg(type, 1) : 0;
+}
+
+bool spv_is_handle_type(struct spv_builder *b, spv_id type)
+{
+    uint32_t opcode = spv_opcode(spv_def(b, type));
+    return opcode == SpvOpTypeImage || opcode == SpvOpTypeSampler || opcode == SpvOpTypeSampledImage ||
+           opcode == SpvOpTypeAccelerationStructureKHR;
 }
 
 static spv_id scalar_constant(struct spv_builder *b, spv_id type, struct spv_shape shape, uint64_t bits)

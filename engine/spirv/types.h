@@ -19,11 +19,14 @@ const char *spv_missing_for_type(const struct spv_builder *b, struct spv_shape s
 /* The features behind the widths that the module has capabilities for. */
 uint32_t spv_declared_features(const struct spv_module *module);
 spv_id spv_uint_type(struct spv_builder *b, uint8_t lanes);
+spv_id spv_bool_type(struct spv_builder *b);
 spv_id spv_bool_like(struct spv_builder *b, spv_id type);
 spv_id spv_pointer_type(struct spv_builder *b, uint32_t storage_class, spv_id pointee);
 /* Of a pointer value. SpvStorageClassMax and 0 for anything else. */
 uint32_t spv_storage_class(struct spv_builder *b, spv_id pointer);
 spv_id spv_pointee_type(struct spv_builder *b, spv_id pointer);
+/* An image, a sampler or an acceleration structure. */
+bool spv_is_handle_type(struct spv_builder *b, spv_id type);
 
 /* A constant with `bits` in every component. */
 spv_id spv_splat(struct spv_builder *b, spv_id type, uint64_t bits);

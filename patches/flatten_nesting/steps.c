@@ -16,11 +16,6 @@ struct writer {
     struct loop *loop;
 };
 
-static void emit_bare(struct spv_builder *b, uint32_t opcode)
-{
-    spv_insert(b, b->cursor, opcode, 0, 0, NULL, 0);
-}
-
 static void go_on_in(struct spv_builder *b, spv_id label)
 {
     spv_emit(b, SpvOpBranch, 0, label);
@@ -115,18 +110,6 @@ static spv_id step_of_target(struct flattening *f, uint32_t from, uint32_t index
     return spv_uint(f->b, to);
 }
 
-static spv_id is_case(struct flattening *f, struct spv_inst branch, uint32_t index)
-{
-    struct spv_builder *b = f->b;
-    spv_id type = spv_type_of(b, spv_arg(branch, 0));
-    uint32_t label = spv_target_arg(b, branch, index);
-    uint64_t literal = spv_shape_of(b, type).bits == 64
-                           ? (uint64_t)spv_arg(branch, label - 1) << 32 | spv_arg(branch, label - 2)
-                           : spv_arg(branch, label - 1);
-    spv_id constant = spv_splat(b, type, literal);
-    return spv_emit(b, SpvOpIEqual, spv_bool_like(b, type), flatten_name(f, spv_arg(branch, 0)), constant);
-}
-
 static spv_id choose_next(struct flattening *f, uint32_t from, struct spv_inst branch)
 {
     struct spv_builder *b = f->b;
@@ -134,7 +117,7 @@ static spv_id choose_next(struct flattening *f, uint32_t from, struct spv_inst b
     for (uint32_t i = 1; i < spv_target_count(b, branch); i++) {
         spv_id other = step_of_target(f, from, i);
         if (spv_opcode(branch) == SpvOpSwitch) {
-            spv_id is_other = is_case(f, branch, i);
+            spv_id is_other = spv_emit_is_case(b, branch, flatten_name(f, spv_arg(branch, 0)), i);
             next = spv_emit(b, SpvOpSelect, uint, is_other, other, next);
         } else {
             next = spv_emit(b, SpvOpSelect, uint, flatten_name(f, spv_arg(branch, 0)), next, other);
@@ -204,7 +187,7 @@ static void write_dead_block(struct flattening *f, struct spv_block block)
         else if (inst.words != block.merge.words)
             flatten_copy(f, inst, spv_result(inst));
     }
-    emit_bare(f->b, SpvOpUnreachable);
+    spv_emit_bare(f->b, SpvOpUnreachable, 0);
 }
 
 void flatten_function(struct flattening *f)
@@ -224,7 +207,7 @@ void flatten_function(struct flattening *f)
         spv_id result = spv_emit(b, SpvOpLoad, type, w.result);
         spv_emit(b, SpvOpReturnValue, 0, result);
     } else {
-        emit_bare(b, SpvOpReturn);
+        spv_emit_bare(b, SpvOpReturn, 0);
     }
 
     f->step = function->first;

@@ -8,29 +8,13 @@ enum {
 
 typedef void operand_visitor(struct flattening *f, spv_id id, unsigned depth);
 
-static bool is_id_operand(const struct spv_op_info *info, uint32_t index)
-{
-    char kind = spv_operand_kind(info, index);
-    /* The grammar's list ends with an image instruction's mask, and ids follow that. */
-    return kind ? kind != 'l' : has_prefix(info->name, "Image");
-}
-
-static const struct spv_op_info *info_of(struct flattening *f, struct spv_inst inst)
-{
-    const struct spv_op_info *info = spv_op_by_code(SPV_SET_CORE, spv_opcode(inst));
-    if (!info)
-        spv_fail(f->b, "a function that nests too deep has opcode %u, which is newer than this build",
-                 spv_opcode(inst));
-    return info;
-}
-
 static void visit_operands(struct flattening *f, struct spv_inst inst, operand_visitor *visit, unsigned depth)
 {
-    const struct spv_op_info *info = info_of(f, inst);
+    const struct spv_op_info *info = spv_known_op(f->b, inst);
     if (depth > LONGEST_CHAIN)
         spv_fail(f->b, "a pointer is made in more than the limit of %d steps", LONGEST_CHAIN);
     for (uint32_t i = 0; info && i < spv_arg_count(inst) && !spv_failed(f->b); i++)
-        if (is_id_operand(info, i))
+        if (spv_is_id_operand(info, i))
             visit(f, spv_arg(inst, i), depth);
 }
 
@@ -55,9 +39,7 @@ static bool is_foreign(const struct flattening *f, const struct value_plan *valu
 /* No variable can hold a shader's ordinary pointer or an image, so each step makes its own. */
 static bool is_made_again(struct spv_builder *b, struct spv_inst def)
 {
-    uint32_t type = spv_opcode(spv_def(b, spv_result_type(def)));
-    bool is_handle = type == SpvOpTypeImage || type == SpvOpTypeSampler || type == SpvOpTypeSampledImage ||
-                     type == SpvOpTypeAccelerationStructureKHR;
+    bool is_handle = spv_is_handle_type(b, spv_result_type(def));
     switch (spv_opcode(def)) {
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
@@ -68,7 +50,7 @@ static bool is_made_again(struct spv_builder *b, struct spv_inst def)
     case SpvOpUndef:
         return true;
     case SpvOpCopyObject:
-        return is_handle || type == SpvOpTypePointer;
+        return is_handle || spv_pointee_type(b, spv_result(def));
     case SpvOpLoad:
         return is_handle;
     default:
@@ -181,11 +163,11 @@ spv_id flatten_name(struct flattening *f, spv_id id)
 
 spv_id flatten_copy(struct flattening *f, struct spv_inst inst, spv_id result)
 {
-    const struct spv_op_info *info = info_of(f, inst);
+    const struct spv_op_info *info = spv_known_op(f->b, inst);
     uint32_t count = spv_arg_count(inst), *args = spv_alloc(f->b, count, sizeof(uint32_t));
     if (!args || !info)
         return 0;
     for (uint32_t i = 0; i < count; i++)
-        args[i] = is_id_operand(info, i) ? flatten_name(f, spv_arg(inst, i)) : spv_arg(inst, i);
+        args[i] = spv_is_id_operand(info, i) ? flatten_name(f, spv_arg(inst, i)) : spv_arg(inst, i);
     return spv_insert(f->b, f->b->cursor, spv_opcode(inst), spv_result_type(inst), result, args, count);
 }

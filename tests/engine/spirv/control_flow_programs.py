@@ -7,6 +7,8 @@ layout(local_size_x = 16) in;
 layout(binding = 0) buffer Words { uint w[]; };
 #define OWN w[gl_GlobalInvocationID.x]
 """
+# Past what spvmend leaves alone, and short of what the driver gets wrong.
+DEEP_NEST = "".join(f"if (x % 97u == {n}u) OWN += {n}u; else " for n in range(66)) + "y++;"
 
 
 class Program:
@@ -21,10 +23,6 @@ class Program:
     def condition(self):
         test = f"({self.value()} >> {self.random.randrange(3)} & 3u) == {self.random.randrange(4)}u"
         return self.random.choice([test, f"!({test})", f"({test} || OWN++ % 5u == 0u)"])
-
-    def deep_nest(self):
-        """Past what spvmend leaves alone, and short of what the driver gets wrong."""
-        return "".join(f"if (x % 97u == {n}u) OWN += {n}u; else " for n in range(66)) + "y++;"
 
     def statement(self, depth, exits, calls):
         def body(*more):
@@ -52,19 +50,19 @@ class Program:
     def block(self, depth, exits, calls):
         return "{ " + " ".join(self.statement(depth, exits, calls) for _ in range(self.random.randint(1, 2))) + " }"
 
-    def function_body(self, leave, calls):
-        parts = [self.block(3, [leave], calls) for _ in range(2)]
+    def main_body(self, nest):
+        parts = [self.block(3, ["return;"], True) for _ in range(2)]
         around = self.random.choice(["{%s}", "for (uint r = 0u; r <= (y & 1u) && r < 2u; r++) {%s}"])
-        return "uint a[4] = uint[](1u, x, y, 4u);" + around % (self.deep_nest() + parts[0]) + parts[1]
+        return "uint a[4] = uint[](1u, x, y, 4u);" + around % (nest + parts[0]) + parts[1]
 
 
-def random_shader(seed):
+def random_shader(seed, nest=DEEP_NEST):
     program = Program(seed)
     helper = "uint a[4] = uint[](x, y, 2u, 3u);" + program.block(2, ["return y;"], False)
     return f"""{HEAD}
         uint helper(uint x, uint y) {{ {helper} return x ^ y; }}
         void main() {{
             uint x = OWN, y = x * 7u >> 2;
-            {program.function_body("return;", True)}
+            {program.main_body(nest)}
             OWN += x * 3u + y + a[0] + a[3];
         }}"""
