@@ -109,17 +109,18 @@ def default_quirks(driver: Driver) -> list[str]:
 
 
 def each_fix() -> None:
-    database, kernels = read_ini(ROOT / "quirks.db"), read_ini(ROOT / "bench/kernels.ini")
+    database = {quirk["id"]: quirk for quirk in json.loads(run(SPVMEND, "list", "--json").stdout)["quirks"]}
+    kernels = read_ini(ROOT / "bench/kernels.ini")
     numbers = random.Random(1)
     BUFFER.write_bytes(array("f", (numbers.uniform(-3, 3) for _ in range(COUNT * LARGEST_TYPE))).tobytes())
 
     def rows() -> Iterator[Sequence[object]]:
         for driver in DRIVERS:
             for quirk in default_quirks(driver) if driver.manifest.exists() else ():
-                fixes = [quirk, *database[f"quirk {quirk}"].get("patch", "").split()]
+                fixes = [quirk, *database[quirk].get("patch", "").split()]
                 titles = [title for title in kernels if set(title.split(":")[0].split()) & set(fixes)]
                 if not titles:
-                    raise BenchError(f"{quirk} has no kernel in bench/kernels.ini")
+                    yield driver, f"`{quirk}`", "none in `bench/kernels.ini`", "", "", "", ""
                 for title in titles:
                     for row in costs(driver, quirk, kernels[title]):
                         yield driver, f"`{quirk}`", title.split(": ")[1], *row

@@ -1,5 +1,7 @@
 """What `spvmend check` says about a bad rule file, and the language's limits."""
 
+import re
+
 import pytest
 from harness import scratch_file, spvmend
 from rule_texts import make_module
@@ -11,7 +13,7 @@ def check(text):
     """The errors, each as "line: message"."""
     path = scratch_file(text, ".rule")
     done = spvmend("check", path, check=False)
-    errors = [line.split(f"{path}:")[1] for line in (done.stdout + done.stderr).splitlines() if f"{path}:" in line]
+    errors = re.findall(rf"{re.escape(str(path))}:(\d+: (?!warning).*)", done.stdout + done.stderr)
     assert done.returncode == bool(errors)
     return errors
 

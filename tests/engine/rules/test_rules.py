@@ -269,8 +269,8 @@ def test_what_a_module_cannot_hold_is_not_written(config_folder, replacement, op
     (config_folder / "mine.rule").write_text(f"\nmatch = Not(a: int32x4)\nreplace = {replacement}")
     module = make_module("v4uint", "%r = OpNot %v4uint %a", **options)
     path = scratch_file(module)
-    done = spvmend("rewrite", path, "-o", path, "--patch", "mine")
-    assert path.read_bytes() == module
+    done = spvmend("rewrite", path, "-o", path, "--patch", "mine", check=False)
+    assert (done.returncode, path.read_bytes()) == (1, module)
     assert reason in done.stderr and "line 2" in done.stderr
 
 

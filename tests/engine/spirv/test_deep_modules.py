@@ -133,12 +133,19 @@ def set_limits():
         resource.setrlimit(kind, (limit, limit))
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+QUICK = ("call-chain", "nested-branches", "nested-structs", "wide-switch")
+
+
+@pytest.mark.parametrize(
+    "shape", [pytest.param(name, marks=[] if name in QUICK else pytest.mark.long) for name in SHAPES]
+)
 @pytest.mark.parametrize("kind", HEADS)
 def test_every_patch_finishes_or_names_its_limit(kind, shape, tmp_path):
     parts = {"head": HEADS[kind], "globals": "", "functions": "", "work": WORK.format(i="")} | SHAPES[shape]()
     module = assemble(FRAME.format(**parts))
     flags = [f"--patch={name}" for name in spirv_patches()]
-    done = spvmend("rewrite", scratch_file(module), "-o", tmp_path / "out.spv", *flags, preexec_fn=set_limits)
+    output = tmp_path / "out.spv"
+    done = spvmend("rewrite", scratch_file(module), "-o", output, *flags, preexec_fn=set_limits, check=False)
     assert "memory" not in done.stderr
-    assert (tmp_path / "out.spv").stat().st_size > len(module)
+    assert done.returncode == (" as it was: " in done.stderr), done.stderr
+    assert done.returncode or output.stat().st_size > len(module)
