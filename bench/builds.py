@@ -58,7 +58,7 @@ def cpu_drivers() -> dict[str, Environment]:
 
 
 def build_times() -> None:
-    print_table(["Source", *cpu_drivers()], rows(cpu_drivers(), "wall", pairs=3, turns=9))
+    print_table(["Source", *cpu_drivers()], rows(cpu_drivers(), "cpu", pairs=1, turns=9))
 
 
 def main() -> None:

@@ -38,5 +38,5 @@ def rows(pairs: int, turns: int) -> Iterator[Sequence[object]]:
         yield name, f"{median(result.times) / 1e6:.1f} ms", result.cost, result.spread
 
 
-def lifting(pairs: int = 5, turns: int = 15) -> None:
+def lifting(pairs: int = 3, turns: int = 15) -> None:
     print_table(["Work", "Bare", "Cost", "Spread"], rows(pairs, turns))
