@@ -82,16 +82,26 @@ cl_int hook_clGetProgramInfo(const struct opencl_entrance *entrance, cl_program 
                                            param_value_size_ret);
 }
 
-/* A warning about the mended text can have its lines and our names, so it is worth a second build. Other
- * remarks are true of the code that will run. */
+/* Whether it has a ":LINE:COLUMN", or one of our names. */
+static bool is_about_text(const char *log)
+{
+    for (const char *colon = log; (colon = strchr(colon, ':')); colon++) {
+        size_t digits = strspn(colon + 1, "0123456789");
+        if (digits && colon[1] != '0' && colon[digits + 1] == ':' && strspn(colon + digits + 2, "0123456789"))
+            return true;
+    }
+    return strstr(log, "spvmend_");
+}
+
+/* A log about the mended text can have its lines and names, so it is worth a second build. Other remarks are
+ * true of the code that will run. */
 static cl_program holder_of_log(struct record *record, cl_device_id device)
 {
     AUTO_TEXT struct text log = {0};
     cl_program program = described_by(record);
     if (record->product.hides_log)
         add_build_log(&log, record->cl, program, &device, 1);
-    bool is_about_text = strcasestr(text_string(&log), "warning") || strcasestr(text_string(&log), "spvmend");
-    return is_about_text && record_original(record) ? record_original(record) : program;
+    return is_about_text(text_string(&log)) && record_original(record) ? record_original(record) : program;
 }
 
 /* A second build would more than double a lifted one's time, and C++'s and Python's bindings always ask for
