@@ -96,11 +96,15 @@ void rows_add_index(struct kernel_rows *rows, const struct folder *folder)
         qsort(rows->items, rows->count, sizeof(*rows->items), compare_rows);
 }
 
+/* SYCL names a kernel after a type, whose own name comes last. */
 static const char *short_name(const struct kernel_row *row)
 {
-    char *name = format("%s", kernel_list(row->kernel));
-    make_one_line(name);
-    return strlen(name) > NAME_WIDTH_LIMIT ? format("%.*s...", NAME_WIDTH_LIMIT - 3, name) : name;
+    struct span name = span_of(kernel_list(row->kernel));
+    span_take_prefix(&name, "typeinfo name for ");
+    size_t cut = name.length > NAME_WIDTH_LIMIT ? name.length - NAME_WIDTH_LIMIT + strlen("...") : 0;
+    char *shown = format("%s%s", cut ? "..." : "", name.start + cut);
+    make_one_line(shown);
+    return shown;
 }
 
 static void print_row(const struct kernel_row *row, int width, FILE *stream)

@@ -47,6 +47,14 @@ def test_clblast(tmp_path, routine):
 def test_sycl(tmp_path):
     prefix = need(PREFIXES / "sycl")
     env = {"PATH": f"{prefix}/bin:/usr/bin", "CONDA_PREFIX": prefix}
-    run(prefix / "bin/icpx", "-fsycl", f"-Wl,-rpath,{prefix}/lib", HERE / "sycl_program.cpp", "-o", tmp_path / "program", env=env)
+    run(
+        prefix / "bin/icpx",
+        "-fsycl",
+        f"-Wl,-rpath,{prefix}/lib",
+        HERE / "sycl_program.cpp",
+        "-o",
+        tmp_path / "program",
+        env=env,
+    )
     own = {"OCL_ICD_VENDORS": prefix / "etc/OpenCL/vendors/intel-ocl-cpu.icd"}
     check_blameless(verify(tmp_path / "out", [tmp_path / "program"], references=[POCL_7, INTEL_CPU], env=own), 4)
