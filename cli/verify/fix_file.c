@@ -5,7 +5,6 @@
 #include "engine/base/record.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum {
     KERNELS_LIMIT = 4000 /* bytes, to fit a database line */
@@ -42,10 +41,8 @@ static struct quirk entry_of(const struct remedy *remedy)
 
 void write_fix_file(const struct remedies *remedies, const struct folder *folder, FILE *stream)
 {
-    if (!remedies->count) {
-        unlink(format("%s/" FOLDER_FIX, folder->store.folder));
+    if (!remedies->count)
         return;
-    }
     AUTO_TEXT struct text file = {0}, flags = {0};
     add_comment(&file, "The cheapest cures that made the saved launches agree with another driver.");
     add_database_header(&file);

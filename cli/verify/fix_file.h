@@ -19,5 +19,5 @@ struct remedies {
 };
 
 void remedies_add(struct remedies *remedies, const char *kernel, const struct judgement *judgement);
-/* Prints the command that uses the file. With no remedy, it removes the one that an earlier run wrote. */
+/* Prints the command that uses the file. With no remedy, it does nothing. */
 void write_fix_file(const struct remedies *remedies, const struct folder *folder, FILE *stream);

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     STATUS_NOTHING_COMPARED = 3,
@@ -59,14 +60,26 @@ static enum ruling *precedent_of(struct verification *v, const struct saved_laun
     return &v->precedents.items[v->precedents.count - 1].ruling;
 }
 
+/* What an earlier run found stays until this one has something to compare with. */
+static void note_reference(struct verification *v)
+{
+    if (v->has_reference)
+        return;
+    v->has_reference = true;
+    remove(format("%s/" FOLDER_VERDICTS, v->folder.store.folder));
+    remove(format("%s/" FOLDER_FIX, v->folder.store.folder));
+    folder_clear(&v->folder, FOLDER_BLAMED, "[0-9]*");
+}
+
 static void judge_trial(struct verification *v, struct trial *trial)
 {
     if (is_only_a_build(&trial->saved.launch))
         trial->saved.launch.kernel = first_kernel(trial->saved.launch.build);
     const char *kernel = progress.kernel = trial->saved.launch.kernel;
     struct sides references = references_of(trial);
-    v->has_reference |= references.count > 0;
-    if (!references.count && trial->suspect->driver)
+    if (references.count)
+        note_reference(v);
+    else if (trial->suspect->driver)
         store_replays(trial);
     list_free(references);
 
@@ -95,7 +108,7 @@ static void judge_launches(struct verification *v)
                                  : "(damaged launches)";
         if (problem) {
             row_add_skipped(row_of(&v->rows, kernel, hash_string(0, kernel)), format("%s", problem));
-            v->has_reference |= v->session.references.count > 0;
+
         } else {
             trial_begin(&trial);
             judge_trial(v, &trial);
@@ -160,16 +173,16 @@ static void print_next_steps(const struct verification *v)
 /* Returns the exit status. */
 static int verify_folder(struct verification *v)
 {
-    /* The verdicts of an earlier run must not outlive an interruption of this one. */
-    remove(format("%s/" FOLDER_VERDICTS, v->folder.store.folder));
-    folder_clear(&v->folder, FOLDER_BLAMED, "[0-9]*");
+
     v->session.store = v->folder.store;
     v->session.show_step = show_step;
     judge_launches(v);
     rows_add_index(&v->rows, &v->folder);
     AUTO_TEXT struct text json = {0};
     rows_add_json(&v->rows, &json);
-    bool is_written = folder_put(&v->folder, FOLDER_VERDICTS, keep(&json));
+    bool is_written = (!v->has_reference && v->session.suspects.count &&
+                       access(format("%s/" FOLDER_VERDICTS, v->folder.store.folder), F_OK) == 0) ||
+                      folder_put(&v->folder, FOLDER_VERDICTS, keep(&json));
 
     print_sides(v);
     if (v->rows.count)

@@ -65,6 +65,7 @@ def test_launches_are_judged_where_their_driver_is_not(tmp_path):
     done = verify_saved(shutil.move(tmp_path / "node", tmp_path / "laptop"), INTEL_CPU)
     assert done.status == 1 and done.verdicts == {"mirror": "driver-fault"} and "from its saved results" in done.stdout
     assert "[quirk " in (done.folder / "fix.db").read_text()
+    assert verify_saved(done.folder).status == 3 and done.verdicts == {"mirror": "driver-fault"}
     assert "needs the device" in spvmend("reduce", done.folder, check=False).stderr
 
 

@@ -82,3 +82,12 @@ def test_the_size_of_a_sub_group_is_the_drivers_choice(tmp_path):
     source = "kernel void k(global int *w) { w[get_global_id(0)] = sub_group_reduce_add(w[get_global_id(0)]); }"
     done = verify(tmp_path, program(f"launch(build({source!r}, '-cl-std=CL3.0'), 'k', 64, 64, ints(range(64)))"))
     assert done.verdicts["k"] in ("precision", "agrees") and done.status == 0, done.stderr
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("driver", "reference"), [(POCL_7, INTEL_CPU), (INTEL_CPU, POCL_7)], ids=str)
+def test_variables_at_program_scope_are_not_saved(tmp_path, driver, reference):
+    source = "global int calls;\nkernel void k(global int *w) { *w = ++calls; }"
+    command = program(f"launch(build({source!r}, '-cl-std=CL3.0'), 'k', 1, 1, ints([0]), times=4)")
+    done = verify(tmp_path, command, on=driver, references=[reference])
+    assert done.verdicts == {"k": "skipped"} and "program scope" in done.rows["k"]["reason"], done.stderr

@@ -70,6 +70,7 @@ static struct side *try_cures(struct search *search, const struct cure *cures, s
             return side;
         }
     }
+    forget_replays(search->trial, side);
     return NULL;
 }
 
@@ -138,8 +139,11 @@ void store_replays(struct trial *trial)
         !have_same_bits(replay(trial, cured_side(trial, all.items, count_up_to(&all, COST_PATCH)), plain),
                         own);
     list_free(all);
-    for (size_t i = do_patches_matter ? 0 : patches; i < cures.count; i++)
+    for (size_t i = do_patches_matter ? 0 : patches; i < cures.count; i++) {
+        struct side *side = cured_side(trial, &cures.items[i], 1);
         if (cures.items[i].cost != COST_CHANGED_RESULTS)
-            replay(trial, cured_side(trial, &cures.items[i], 1), plain);
+            replay(trial, side, plain);
+        forget_replays(trial, side);
+    }
     list_free(cures);
 }

@@ -215,7 +215,7 @@ const struct launch_result *replay(struct trial *trial, struct side *side, struc
     list_for_each (known, trial->replays)
         if (known->key == key)
             return known->result;
-    struct replay made = {key, .result = arena_new(&trial->arena, struct launch_result, 1)};
+    struct replay made = {key, side, .result = arena_new(&trial->arena, struct launch_result, 1)};
     const char *name = side->is_suspect ? stored_name(trial, &variant, key) : NULL;
     need_memory(made.result);
     bool is_recorded = side == trial->suspect && is_plain(&variant) && !variant.repeat &&
@@ -233,6 +233,18 @@ const struct launch_result *replay(struct trial *trial, struct side *side, struc
         trial->types = made.result->types;
     need_memory(list_push(trial->replays, made));
     return made.result;
+}
+
+void forget_replays(struct trial *trial, const struct side *side)
+{
+    size_t kept = 0;
+    list_for_each (replay, trial->replays) {
+        if (replay->side == side && replay->is_owned)
+            launch_result_free(replay->result);
+        else
+            trial->replays.items[kept++] = *replay;
+    }
+    trial->replays.count = kept;
 }
 
 struct comparison compare_in(struct trial *trial, const struct launch_result *found,

@@ -37,6 +37,7 @@ struct trial {
     struct arena arena;
     LIST(struct replay {
         uint64_t key;
+        const struct side *side;
         bool is_owned;
 
         struct launch_result *result;
@@ -63,6 +64,8 @@ const struct traits *trial_traits(struct trial *trial);
  * the device is not here and no result is stored. */
 const struct launch_result *replay(struct trial *trial, struct side *side, struct variant variant);
 
+/* Frees its results, each of which is as large as the launch. */
+void forget_replays(struct trial *trial, const struct side *side);
 struct comparison compare_in(struct trial *trial, const struct launch_result *found,
                              const struct launch_result *wanted);
 /* Such as "pocl 7.1 cannot build it: ...", on one line. */
