@@ -7,8 +7,11 @@
 #include <poll.h>
 #include <signal.h>
 
-/* How many tests share a build. Compile time grows faster than a kernel does. */
-static const uint64_t BATCHES[KIND_COUNT] = {96, 192, 12, 128, 1};
+/* How many tests share a build at first, and at most. */
+static const uint64_t FIRST_BATCHES[KIND_COUNT] = {16, 64, 8, 32, 1},
+                      BATCH_LIMITS[KIND_COUNT] = {128, 256, 16, 128, 1};
+/* Compile time grows faster than a kernel does, and a crash has the batch halved again and again. */
+static const double BATCH_SECONDS = 1.5;
 /* Of all CPU time, while there is still time to search. */
 static const double REDUCING_SHARE = 0.25;
 
@@ -91,7 +94,8 @@ static struct task next_batch(struct hunt *hunt)
             chosen = stream;
     if (!chosen)
         return (struct task){0};
-    struct task task = {chosen, chosen->dealt, .count = BATCHES[chosen->deck.kind]};
+    struct task task = {chosen, chosen->dealt,
+                        .count = chosen->batch ? chosen->batch : FIRST_BATCHES[chosen->deck.kind]};
     if (hunt->tests && task.count > hunt->tests - chosen->dealt)
         task.count = hunt->tests - chosen->dealt;
     charge(hunt, chosen, expected_seconds(&task));
@@ -171,6 +175,16 @@ static void note_unfinished(const struct task *task)
         task->stream->first_untried = task->first;
 }
 
+/* With a fixed number of tests, even the batches are the same on every machine. */
+static void fit_batch(const struct hunt *hunt, const struct task *task, double seconds)
+{
+    enum kind kind = task->stream->deck.kind;
+    double count = (double)task->count * fmax(0.7, fmin(2, BATCH_SECONDS / seconds));
+    if (!hunt->tests)
+        task->stream->batch =
+            (uint64_t)fmax(fmin(count, (double)BATCH_LIMITS[kind]), ceil((double)FIRST_BATCHES[kind] / 2));
+}
+
 static void take_answer(struct hunt *hunt, const struct worker *worker, const struct text *records)
 {
     const struct task *task = &worker->task;
@@ -195,6 +209,7 @@ static void take_answer(struct hunt *hunt, const struct worker *worker, const st
     }
     if (!had_time)
         note_unfinished(task);
+    fit_batch(hunt, task, seconds / fmax(1, (double)record_get_number(record, "builds")));
     stream->cpu_seconds += seconds;
     stream->values += record_get_number(record, "values");
     charge(hunt, stream, seconds - expected);

@@ -15,7 +15,7 @@ struct target {
 struct stream {
     const struct target *target;
     struct deck deck;
-    uint64_t dealt;
+    uint64_t dealt, batch;
     uint64_t tried, wrong, untried, unsteady, values;
     uint64_t first_untried; /* all before it were tried; UINT64_MAX if none was left out */
     double cpu_seconds, share_used;

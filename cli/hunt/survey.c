@@ -10,8 +10,8 @@
 #include <string.h>
 
 enum {
-    WALL_LIMIT = 120, /* for a driver that waits for ever; one that spins is stopped by its CPU time */
-    SURVEY_CPU_LIMIT = 60,
+    WALL_LIMIT = 120,
+    SURVEY_CPU_LIMIT = 30,
     SUBGROUP_SIZE = 16, /* the one that all devices with the extension offer */
 };
 

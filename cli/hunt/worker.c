@@ -20,7 +20,9 @@
 
 enum {
     RISK_SLOTS = 1 << 16,
-    PROOFS_OF_RISK = 8,       /* after so many fatal tests, a family's others are no longer told apart */
+    PROOFS_OF_RISK = 8, /* after so many fatal tests, a family's others are no longer told apart */
+    HOPELESS = 64,      /* and after so many they are left out. A hang counts for more. */
+    RISK_OF_A_HANG = 16,
     BUILDS_OF_A_RUNNER = 400, /* drivers leak */
 };
 
@@ -63,6 +65,24 @@ static void add_test_record(struct text *records, uint64_t number, const struct 
     record_add(records, "parts", test->parts);
 }
 
+static void judge_group(struct bench *bench, const struct test *const *group, size_t count, atomic_uint *risk,
+                        struct judgement *judgements)
+{
+    if (!risk || *risk < PROOFS_OF_RISK) {
+        bench_settle(bench, group, count, judgements);
+        return;
+    }
+    if (*risk < HOPELESS) {
+        bench_run(bench, group, count, (struct window){0}, judgements);
+        enum symptom symptom = judgements[count - 1].symptom;
+        if (count == 1 || !is_fatal(symptom))
+            return;
+        *risk += symptom == SYMPTOM_HANG ? RISK_OF_A_HANG : 1;
+    }
+    for (size_t i = 0; i < count; i++)
+        judgements[i] = (struct judgement){.symptom = SYMPTOM_UNTRIED};
+}
+
 /* Returns how many values it compared. */
 static uint64_t try_batch(const struct hunt *hunt, const struct task *task, struct bench *bench,
                           struct text *records)
@@ -85,19 +105,14 @@ static uint64_t try_batch(const struct hunt *hunt, const struct task *task, stru
             if (i == first || (!is_taken[i] && tests_fit_together(&tests[first], &tests[i]) &&
                                known_risk(stream, &tests[i]) == risk))
                 group[count++] = &tests[i];
-        bool gives_up = risk && *risk >= PROOFS_OF_RISK && !hunt->tests;
-        if (gives_up)
-            bench_run(bench, group, count, (struct window){0}, judgements);
-        else
-            bench_settle(bench, group, count, judgements);
-        gives_up &= count > 1 && is_fatal(judgements[count - 1].symptom);
+        judge_group(bench, group, count, hunt->tests ? NULL : risk, judgements);
 
         for (size_t i = 0; i < count; i++) {
             is_taken[group[i] - tests] = true;
-            if (gives_up)
-                judgements[i] = (struct judgement){.symptom = SYMPTOM_UNTRIED};
+
             if (is_fatal(judgements[i].symptom) && stream->deck.kind < KIND_EXPRESSIONS)
-                ++*risk_of(stream, span_of(group[i]->family));
+                *risk_of(stream, span_of(group[i]->family)) +=
+                    judgements[i].symptom == SYMPTOM_HANG ? RISK_OF_A_HANG : 1;
             values += judgements[i].values;
             if (judgements[i].symptom) {
                 add_test_record(records, task->first + (uint64_t)(group[i] - tests), group[i],
@@ -181,6 +196,7 @@ static void do_task(const struct hunt *hunt, const struct task *task, struct sta
     record_add_number(records, "microseconds",
                       (uint64_t)(1e6 * (bench.cpu_seconds + (double)(clock() - start) / CLOCKS_PER_SEC)) + 1);
     record_add_number(records, "values", values);
+    record_add_number(records, "builds", bench.builds);
     record_add_number(records, "has-time", bench_has_time(&bench));
     record_end(records);
 }

@@ -105,6 +105,21 @@ static const struct term *grow(struct grower *g, unsigned operations, bool is_ro
     return term_apply(g->arena, call->call.dialect, "Select", call, chosen, other);
 }
 
+/* Compilers look for this shape, and three random operations would hardly ever have it. */
+static const struct term *rotation(struct grower *g)
+{
+    static const char *const JOINS[] = {"BitwiseOr", "BitwiseOr", "BitwiseXor", "IAdd"};
+    enum dialect dialect = g->deck->abilities->dialect;
+    unsigned bits = g->type.bits,
+             count = one_in(g->random, 2) ? bits / 2 : 1 + random_below(g->random, bits - 1);
+    const struct term *value = term_operand(g->arena, 0, g->type, (struct purpose){0});
+    const struct term *high = term_apply(g->arena, dialect, "ShiftLeftLogical", value,
+                                         term_constant(g->arena, g->type, count), NULL);
+    const struct term *low = term_apply(g->arena, dialect, "ShiftRightLogical", value,
+                                        term_constant(g->arena, g->type, bits - count), NULL);
+    return term_apply(g->arena, dialect, JOINS[random_below(g->random, COUNT_OF(JOINS))], high, low, NULL);
+}
+
 static const struct term *choose_overload(const struct deck *deck, struct random *random)
 {
     for (;;) {
@@ -123,7 +138,9 @@ void deal_expression(const struct deck *deck, struct arena *arena, uint64_t numb
 {
     const struct term *overload = choose_overload(deck, &test->random);
     struct grower g = {deck, arena, &test->random, overload->main, .required = overload->call.instruction};
-    test->formula = storable(arena, test->kernel.dialect, grow(&g, OPERATIONS, true));
+    bool rotates = g.required->meaning == SHIFT_LEFT && one_in(&test->random, 4);
+    test->formula =
+        storable(arena, test->kernel.dialect, rotates ? rotation(&g) : grow(&g, OPERATIONS, true));
     test->kernel.items = number / TESTS_OF_ONE_SHAPE % 2 ? 16 : 1;
     test->kernel.groups = ROWS / test->kernel.items;
     test->kernel.is_strict = true;

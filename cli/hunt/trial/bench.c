@@ -5,15 +5,27 @@
 
 /* In C, that header defines this constant anew in each file that includes it. */
 #define kDefaultMaxIdBound bench_id_bound
+#include <math.h>
 #include <spirv-tools/libspirv.h>
 #include <string.h>
+#include <unistd.h>
 
 /* CPU seconds of the runner, for a build and again for a run. */
 enum {
-    PROGRAM_LIMIT = 4,
-    BATCH_LIMIT = 30,
-    PATIENT_LIMIT = 15,
+    BASIC_LIMIT = 4,
+    TESTS_A_SECOND = 16, /* a batch gets longer */
+    PATIENT_LIMIT = 10,
 };
+/* Each hang costs seconds, so a batch that hangs is cut into many parts at once. */
+static const size_t PARTS_AFTER_HANG = 12;
+
+/* For a driver that waits, and uses no CPU time. */
+static double wall_limit(double cpu_limit)
+{
+    double load = 0;
+    getloadavg(&load, 1);
+    return 1.5 * cpu_limit * fmax(1, 4 * (load / (double)sysconf(_SC_NPROCESSORS_ONLN) - 1));
+}
 
 bool bench_has_time(const struct bench *bench)
 {
@@ -31,6 +43,7 @@ struct launch_result run_code(struct runner *runner, struct span code, const cha
                                  .argument_count = 1,
                                  .buffers = &(struct buffer){.bytes = buffer},
                                  .buffer_count = 1},
+                      .time_limit = wall_limit(cpu_limit),
                       .cpu_limit = cpu_limit};
     runner_submit(runner, &job);
     while (!job.is_done)
@@ -92,9 +105,9 @@ void bench_run(struct bench *bench, const struct test *const *tests, size_t coun
     if (!trial.checks.count)
         return;
 
-    double limit = count > 1                                ? BATCH_LIMIT
-                   : bench->is_patient || tests[0]->formula ? PATIENT_LIMIT
-                                                            : PROGRAM_LIMIT;
+    double limit = count == 1 && (bench->is_patient || tests[0]->formula)
+                       ? PATIENT_LIMIT
+                       : BASIC_LIMIT + (double)count / TESTS_A_SECOND;
     AUTO_RESULT struct launch_result result =
         run_code(bench->runner, (struct span){code.data, code.length}, trial.options,
                  (struct span){trial.buffer.data, trial.buffer.length}, &trial.kernel, limit);
@@ -131,9 +144,10 @@ void bench_settle(struct bench *bench, const struct test *const *tests, size_t c
     if (count == 1 || !has_ended_early(judgements, count))
         return;
     struct judgement together = judgements[count - 1];
-    size_t half = count / 2;
-    bench_settle(bench, tests, half, judgements);
-    bench_settle(bench, tests + half, count - half, judgements + half);
+    size_t parts = together.symptom == SYMPTOM_HANG ? PARTS_AFTER_HANG : 2,
+           size = (count + parts - 1) / parts;
+    for (size_t first = 0; first < count; first += size)
+        bench_settle(bench, tests + first, count - first < size ? count - first : size, judgements + first);
     for (size_t i = 0; i < count; i++)
         if (judgements[i].symptom != SYMPTOM_NONE)
             return;

@@ -30,19 +30,43 @@ static void add_pattern(struct text *text, const struct term *call, char letter,
             add_type(text, call->call.operands[i]);
     }
     text_add(text, ")");
-    if (call->call.instruction->flags & CONVERTS)
+    if (call->call.instruction->flags & CONVERTS || call->call.instruction->meaning == ONES)
         add_type(text, call->type);
 }
 
-/* Hides one operand of the call, or with MAX_OPERANDS its result. */
+static void add_same(struct text *rules, const struct term *call, unsigned hidden)
+{
+    for (unsigned i = 0; i < call->count; i++)
+        text_printf(rules, i == hidden ? "%shidden" : "%s%c", i ? ", " : "same(", 'a' + i);
+    text_add(rules, ")\n");
+}
+
+/* Hides one operand of the call, or with MAX_OPERANDS its result. Compilers see through volatile variables.
+ */
 static void add_rule(struct text *rules, const struct term *call, unsigned hidden, bool is_nested)
 {
-    text_printf(rules, "%smatch   = ", HEADER);
+    bool is_result = hidden == MAX_OPERANDS;
+    bool is_float = (is_result ? call->type : call->args[hidden]->type).kind == SPV_FLOAT;
+    text_printf(rules, "%smatch      = ", HEADER);
     add_pattern(rules, call, 'a', is_nested ? hidden : MAX_OPERANDS);
-    text_add(rules, hidden == MAX_OPERANDS ? "\nreplace = volatile(same(" : "\nreplace = same(");
-    for (unsigned i = 0; i < call->count; i++)
-        text_printf(rules, i == hidden ? "%svolatile(%c)" : "%s%c", i ? ", " : "", 'a' + i);
-    text_add(rules, hidden == MAX_OPERANDS ? "))\n\f" : ")\n\f");
+    text_add(rules, "\nlet plain  = ");
+    if (is_result)
+        add_same(rules, call, MAX_OPERANDS);
+    else
+        text_printf(rules, "%c\n", 'a' + hidden);
+    text_printf(rules,
+                "let word   = %s\n"
+                "# The square of an odd number is 1 modulo 8, which no compiler knows.\n"
+                "let zero   = BitwiseAnd(BitwiseAnd(ShiftRightLogical(IMul(word, word), 2), word), 1)\n"
+                "let hidden = %sBitwiseXor(word, SNegate(zero))%s\n"
+                "replace    = ",
+                is_float ? "Bitcast(plain): int" : "plain", is_float ? "Bitcast(" : "",
+                is_float ? "): float" : "");
+    if (is_result)
+        text_add(rules, "hidden\n");
+    else
+        add_same(rules, call, hidden);
+    text_add(rules, "\f");
 }
 
 void add_hiding_rules(struct text *rules, const struct term *expression)
