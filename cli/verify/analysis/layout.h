@@ -16,9 +16,9 @@ enum {
 
 #define UNKNOWN_LAYOUT "?---"
 
-/* Each gives the layout of what a pointer of this type leads to, or UNKNOWN_LAYOUT. It lives in `arena`. */
+/* Each gives the layout of what a pointer leads to, or UNKNOWN_LAYOUT. It lives in `arena`. */
 const char *layout_of_source_type(struct arena *arena, const struct survey *survey, struct span type);
-const char *layout_of_module_type(struct arena *arena, struct spv_builder *b, spv_id type);
+const char *layout_of_parameter(struct arena *arena, struct spv_builder *b, spv_id function, uint32_t index);
 
 /* For those two: building a type. One that is not known has no layout. */
 struct type {

@@ -44,20 +44,22 @@ static bool starts(struct span name, const char *prefix)
     return span_take_prefix(&name, prefix);
 }
 
-static void add_call(struct traits *traits, const struct token *call)
+void add_built_in_call(struct traits *traits, struct span name, bool is_result_used)
 {
-    struct span name = call->text;
-    if (starts(name, "atom_") || (starts(name, "atomic_") && !holds(name, "fence")) ||
-        starts(name, "__sync_") || holds(name, "_atomic_")) {
-        const struct token *before = call - 1;
-        traits->has_atomics = true;
-        traits->uses_atomic_result |=
-            !token_is(before, "else") && !(before->text.length == 1 && strchr(";{})", *before->text.start));
-    }
+    bool is_atomic = starts(name, "atom_") || (starts(name, "atomic_") && !holds(name, "fence")) ||
+                     starts(name, "__sync_") || holds(name, "_atomic_");
+    traits->has_atomics |= is_atomic;
+    traits->uses_atomic_result |= is_atomic && is_result_used;
     traits->has_subgroups |= holds(name, "sub_group");
     traits->has_group_functions |= holds(name, "group_") && (holds(name, "reduce") || holds(name, "scan"));
     traits->knows_its_group |= holds(name, "group") || holds(name, "local_");
     traits->has_inexact |= inexact_named(name, &(bool){0}) != NULL;
+}
+
+static bool starts_statement(const struct token *token)
+{
+    return token_is(token - 1, "else") ||
+           (token[-1].text.length == 1 && strchr(";{})", *token[-1].text.start));
 }
 
 /* Returns whether there is a function of that name. */
@@ -81,7 +83,7 @@ static bool add_functions(struct traits *traits, const struct survey *survey, co
         list_for_each (function, functions)
             for (; (function->is_reached || !has_kernel) && function->body < function->end; function->body++)
                 if (is_call(survey, function->body) && !reach(&functions, function->body->text, &has_more))
-                    add_call(traits, function->body);
+                    add_built_in_call(traits, function->body->text, !starts_statement(function->body));
     }
     list_free(functions);
     return has_kernel;

@@ -83,6 +83,15 @@ static void add_instruction(struct traits *traits, struct spv_builder *b, struct
     } else if (spv_opcode(inst) == SpvOpExtInst && spv_set_of(b, inst) == SPV_SET_OPENCL) {
         const struct spv_op_info *op = spv_op_by_code(SPV_SET_OPENCL, spv_arg(inst, 1));
         traits->has_inexact |= op && inexact_named(span_of(op->name), &(bool){0});
+    } else if (spv_opcode(inst) == SpvOpFunctionCall) {
+        /* LLVM's back end leaves some built-ins as calls, of _Z, the name's length, the name and the types.
+         */
+        const char *linked =
+            spv_string_arg(spv_decoration(b, spv_arg(inst, 0), SpvDecorationLinkageAttributes), 2);
+        char *plain = NULL;
+        size_t length = has_prefix(linked, "_Z") ? strtoul(linked + 2, &plain, 10) : 0;
+        if (length && length <= strlen(plain))
+            add_built_in_call(traits, (struct span){plain, length}, is_used(inst, spv_end(b->module)));
     } else if (spv_is(inst, SPV_OP_HAS_TYPE)) {
         add_built_in(traits, b, spv_arg(inst, 0));
     }
@@ -134,8 +143,8 @@ void add_module_traits(struct traits *traits, struct arena *arena, const struct 
         traits->has_halves |= float_bits == 16;
     }
     add_functions(traits, &b, kernel);
-    struct spv_inst signature = spv_def(&b, spv_arg(spv_def(&b, kernel), 1));
+
     for (uint32_t i = 0; kernel && i < launch->argument_count; i++)
-        traits->layouts[i] = layout_of_module_type(arena, &b, spv_arg(signature, i + 1));
+        traits->layouts[i] = layout_of_parameter(arena, &b, kernel, i);
     spv_builder_free(&b);
 }

@@ -33,3 +33,4 @@ void add_source_traits(struct traits *traits, struct arena *arena, const struct 
                        const struct unit *unit, const char *types);
 void add_module_traits(struct traits *traits, struct arena *arena, const struct launch *launch,
                        const struct unit *unit);
+void add_built_in_call(struct traits *traits, struct span name, bool is_result_used);

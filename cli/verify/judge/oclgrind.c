@@ -3,6 +3,7 @@
 #include "cli/common/cli.h"
 #include "cli/common/scratch.h"
 #include "engine/base/file.h"
+#include "engine/spirv/types.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -55,11 +56,32 @@ static const char *find_translator(void)
     return found = found ? found : find_program("llvm-spirv");
 }
 
+/* LLVM's back end writes a scalar 0 as OpConstantNull, on which old translators abort. */
+static const char *save_for_translator(struct span code)
+{
+    struct spv_module module;
+    if (spv_module_open(&module, (const void *)code.start, code.length))
+        return scratch_file(".spv", code);
+    struct spv_builder b;
+    spv_builder_init(&b, &module, SPV_ALL_FEATURES);
+    spv_for_each_in (inst, spv_begin(&module), spv_functions(&module)) {
+        struct spv_shape shape = spv_shape_of(&b, spv_result_type(inst));
+        if (spv_opcode(inst) == SpvOpConstantNull && shape.kind >= SPV_INT && shape.lanes == 1)
+            spv_replace_words(&b, inst, SpvOpConstant, (const uint32_t[]){0, 0}, shape.bits > 32 ? 2 : 1);
+    }
+    size_t size;
+    uint32_t *words = spv_changed(&b) ? spv_finish(&b, &size) : NULL;
+    const char *path = scratch_file(".spv", words ? (struct span){(const char *)words, size} : code);
+    free(words);
+    spv_builder_free(&b);
+    return path;
+}
+
 static const char *translate(struct arena *arena, const struct build *build, struct span *code)
 {
     if (!find_translator())
         return "Oclgrind needs llvm-spirv, of its own LLVM's version, to read SPIR-V";
-    const char *input = scratch_file(".spv", *code), *output = scratch_file(".bc", span_of(""));
+    const char *input = save_for_translator(*code), *output = scratch_file(".bc", span_of(""));
     struct child child = {.time_limit = TRANSLATION_TIME_LIMIT};
     strings_add(&child.command, find_translator(), "-r", "--spirv-target-env=CL1.2", input, "-o", output,
                 NULL);
@@ -111,7 +133,8 @@ static struct simulation simulate(const struct launch *launch, bool is_quick, do
         read_log(log.data, &simulation);
         /* It counts its reports for a whole process, and stops at the limit. */
         simulator_close();
-        truncate(log_path, 0) == 0 ? (void)0 : die("cannot empty %s", log_path);
+        unlink(log_path);
+        log_path = NULL;
     } else if (result->ending != LAUNCH_DONE) {
         simulation.clearance = UNCHECKED;
         simulation.finding =
