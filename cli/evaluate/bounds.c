@@ -83,11 +83,12 @@ struct answer bounded(const struct call *call, mpfr_srcptr exact, double ulps, d
 
     if (ulps > 0 || absolute > 0)
         allow_error(&answer, call, exact, ulps, absolute);
-    /* Vulkan may round either way, and OpenCL may round halves towards zero. */
-    if (!call->rounding && (is_shader || (width == 16 && !(call->instruction->flags & STORES))))
+    /* Vulkan may round either way. OpenCL may round halves towards zero, or compute with floats in their
+     * place. */
+    if (!call->rounding && (is_shader || (width == 16 && !(call->instruction->flags & STORES)))) {
         answer_widen(&answer, width, round_to_width(exact, width, MPFR_RNDZ));
-    if (!call->rounding && is_shader)
         answer_widen(&answer, width, round_to_width(exact, width, MPFR_RNDA));
+    }
 
     double tiniest = float_format(width)->tiniest_normal;
     bool is_tiny = fabs(mpfr_get_d(exact, MPFR_RNDZ)) < tiniest ||

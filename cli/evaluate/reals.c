@@ -78,7 +78,7 @@ static struct answer quotient(const struct call *call, double x, double y)
         return exactly(0);
     if (fabs(x / y) >= QUOTIENT_LIMIT - 1)
         return undefined();
-    return whole(call, isinf(y) ? 0 : llrint((x / 4 - remainder(x, y) / 4) / y * 4));
+    return whole(call, isinf(y) ? 0 : llrintl(((long double)x - remainder(x, y)) / y));
 }
 
 static struct answer logarithm_b(const struct call *call, double x)

@@ -79,6 +79,12 @@ static void list_family(struct deck *deck, struct arena *arena, const struct ins
             if (takes_second(instruction, dialect, main, second))
                 offer_call(deck, arena, term_call(arena, dialect, instruction, main, second), rounding);
         }
+        /* Each size of a load or a store has a name of its own, and few overloads. */
+        if (deck->kind == KIND_BUILT_INS && instruction->flags & (LOADS | STORES) && main.kind == SPV_FLOAT &&
+            main.bits == 32) {
+            close_family(deck, first);
+            first = deck->overloads.count;
+        }
     }
     close_family(deck, first);
 }

@@ -86,7 +86,15 @@ static double random_fraction(struct random *random)
     return (double)(random_next(random) >> 11) * 0x1p-53;
 }
 
-/* One of each family comes first. Constants are folded most in scalars, so there those lead. */
+/* Constants are folded most in scalars. A long function may be compiled once for each component. */
+static double delay_of(const struct deck *deck, const struct term *term)
+{
+    if (deck->kind == KIND_CONSTANTS)
+        return term->main.lanes > 1 ? 0.8 : 0;
+    return term->kind == TERM_CALL && term->call.instruction->ulps > 0 ? term->main.lanes / 3.0 : 0;
+}
+
+/* One of each family comes first. */
 void close_family(struct deck *deck, size_t first)
 {
     size_t count = deck->overloads.count - first;
@@ -95,8 +103,7 @@ void close_family(struct deck *deck, size_t first)
     struct overload *family = deck->overloads.items + first;
     bool has_constants = deck->kind == KIND_CONSTANTS;
     for (size_t i = 0; i < count; i++)
-        family[i].order =
-            random_fraction(&deck->random) + (has_constants && family[i].term->main.lanes > 1 ? 0.8 : 0);
+        family[i].order = random_fraction(&deck->random) + delay_of(deck, family[i].term);
     qsort(family, count, sizeof(*family), compare_overloads);
     for (size_t i = 0; i < count; i++) {
         double place = (double)i + random_fraction(&deck->random);

@@ -151,7 +151,8 @@ void bench_settle(struct bench *bench, const struct test *const *tests, size_t c
     for (size_t i = 0; i < count; i++)
         if (judgements[i].symptom != SYMPTOM_NONE)
             return;
-    /* Only their company was at fault. A batch that merely takes long is not. */
-    if (together.symptom == SYMPTOM_CRASH || together.symptom == SYMPTOM_REFUSED)
+    /* Only their company was at fault. A driver may be slow with a long kernel, or refuse it, but not crash.
+     */
+    if (together.symptom == SYMPTOM_CRASH)
         judgements[count - 1] = together;
 }
