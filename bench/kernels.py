@@ -1,15 +1,17 @@
 """What each fix that is on by default costs when the kernel runs, on each installed driver."""
 
 import configparser
+import fnmatch
 import json
 import random
+import re
 from array import array
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
 from drivers import DRIVERS, POCL_7, PREFIXES, Driver
-from tools import PROGRAMS, ROOT, SCRATCH, SPVMEND, BenchError, print_table, run
+from tools import BUILD, PROGRAMS, ROOT, SCRATCH, SPVMEND, BenchError, print_table, run
 from turns import Program, compare, started
 
 ITEMS, GROUPS = 64, 2048
@@ -28,6 +30,7 @@ OPENCL = """kernel void k(global {type} *w) {{
 }}"""
 GLSL = """#version 450
 #extension GL_ARB_gpu_shader_int64 : enable
+{globals}
 layout(local_size_x = {items}) in;
 layout(binding = 0) buffer Words {{ {type} w[]; }};
 void main() {{
@@ -53,10 +56,10 @@ def logged_quirks(*events: str) -> list[str]:
 
 def forms(driver: Driver, kernel: Kernel) -> Iterator[tuple[str, Path]]:
     """The kernel by each route of the driver's API."""
-    fields = {"before": "", "items": ITEMS, "count": COUNT} | kernel
+    fields = {"before": "", "globals": "", "items": ITEMS, "count": COUNT} | kernel
     module = SCRATCH / "kernel.spv"
     if driver.api == "vulkan":
-        (source := SCRATCH / "kernel.comp").write_text(GLSL.format(**fields))
+        (source := SCRATCH / "kernel.comp").write_text(re.sub(r"^\s*%", "#", GLSL.format(**fields), flags=re.M))
         run("glslangValidator", "-V", source, "-o", module)
     else:
         (source := SCRATCH / "kernel.cl").write_text(OPENCL.format(**fields))
@@ -72,7 +75,8 @@ def launch(driver: Driver, kernel: Kernel, code: Path, flags: list[str]) -> Prog
     sizes = [f"--items={ITEMS}", f"--groups={GROUPS}"]
     options = [f"--{key}={kernel.get(key, '')}" for key in ("without", "options")]
     runner = [PROGRAMS / f"bench-{driver.api}", "run", *sizes, *options, code]
-    return Program([SPVMEND, "run", "--log", LOG, *flags, "--", *runner], driver.env, BUFFER)
+    preload = {"LD_PRELOAD": str(BUILD / "tests/libown-address.so")} if "own-address" in kernel else {}
+    return Program([SPVMEND, "run", "--log", LOG, *flags, "--", *runner], driver.env | preload, BUFFER)
 
 
 def works(program: Program) -> bool:
@@ -108,7 +112,7 @@ def default_quirks(driver: Driver) -> list[str]:
     return logged_quirks("device")
 
 
-def each_fix() -> None:
+def each_fix(only: str = "*") -> None:
     database = {quirk["id"]: quirk for quirk in json.loads(run(SPVMEND, "list", "--json").stdout)["quirks"]}
     kernels = read_ini(ROOT / "bench/kernels.ini")
     numbers = random.Random(1)
@@ -116,7 +120,7 @@ def each_fix() -> None:
 
     def rows() -> Iterator[Sequence[object]]:
         for driver in DRIVERS:
-            for quirk in default_quirks(driver) if driver.manifest.exists() else ():
+            for quirk in fnmatch.filter(default_quirks(driver), only) if driver.manifest.exists() else ():
                 fixes = [quirk, *database[quirk].get("patch", "").split()]
                 titles = [title for title in kernels if set(title.split(":")[0].split()) & set(fixes)]
                 if not titles:
