@@ -1,9 +1,7 @@
-"""wrap-narrow-integers on the drivers that do not need it. tests/nvidia has the one that does."""
+"""What wrap-narrow-integers writes. tests/hunt runs it, and tests/nvidia has the driver that needs it."""
 
 import pytest
-from harness import LAVAPIPE_22, LAVAPIPE_26, compile_cl, compile_glsl, disassemble, rewrite
-from narrow_terms import narrow_operands, narrow_values
-from shader_sweep import Shader
+from harness import compile_cl, compile_glsl, disassemble, rewrite
 
 PATCH = "wrap-narrow-integers"
 
@@ -13,21 +11,6 @@ def shader_with(statement):
         #extension GL_EXT_shader_explicit_arithmetic_types : require
         layout(binding = 0) buffer Values {{ int64_t l; int i; int16_t s; uint16_t u; int8_t c; float16_t h; }};
         void main() {{ {statement}; }}""")
-
-
-# Lavapipe 22.3 compiles long shaders slowly, so it gets one shape.
-@pytest.mark.parametrize(
-    "driver, shape",
-    [(LAVAPIPE_22, ("i2", 1)), *((LAVAPIPE_26, s) for s in [("i1", 1, "i8"), ("u1", 2), ("i2", 3), ("u2", 4, "u4")])],
-    ids=str,
-)
-@pytest.mark.sample("lavapipe-26.2-('i2', 3)")
-def test_right_results_stay_right(driver, shape):
-    shader = Shader(narrow_values(*narrow_operands(*shape)), "uniform")
-    module = shader.compile()
-    mended = rewrite(module, PATCH)
-    assert mended != module
-    assert not shader.faults(driver, mended)
 
 
 @pytest.mark.parametrize(

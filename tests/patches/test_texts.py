@@ -20,7 +20,7 @@ def test_before_and_after(patch):
     path, text = TEXTS / f"{patch}.txt", text_of(patch)
     assert path.exists() and text == path.read_text(), "if this is meant, run tests/patches/renew"
     if "\n== " in text:
-        assert "\n+" in text or WARNED in text, "the patch changes none of its inputs"
+        assert "\n+" in text or "\n-" in text or WARNED in text, "the patch changes none of its inputs"
         assert f"Near miss, {UNCHANGED}" in text, f"give it a near miss in texts/{patch}.misses"
     if patch in KNOW_THEIR_WORK:
         assert STEADY in text and "Only its marker" not in text

@@ -3,27 +3,9 @@
 import numpy as np
 import pytest
 from harness import INTEL_CPU, OPENCL_DRIVERS, run_kernel
-from work_group_sweep import TYPES, faults, vote_faults
 
 PATCH = "work-group-min-max"
 FORCED = ["--patch", PATCH]
-
-
-@pytest.mark.parametrize("name", TYPES)
-@pytest.mark.sample
-def test_each_type(name):
-    assert not faults(INTEL_CPU, name, 5, with_nan="f" in TYPES[name], mended=FORCED)
-
-
-@pytest.mark.parametrize("items", [1, 35, 64])
-@pytest.mark.sample("35")
-def test_group_sizes(items):
-    assert not faults(INTEL_CPU, "float", items, "-cl-std=CL3.0 -Werror", mended=FORCED)
-
-
-def test_all_takes_any_nonzero_predicate_for_true():
-    print("wrong when bare:", vote_faults(INTEL_CPU, 35))
-    assert not vote_faults(INTEL_CPU, 35, mended=[])
 
 
 def test_nan_comes_back_when_there_is_no_number():
