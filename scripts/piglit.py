@@ -2,7 +2,8 @@
 """Runs piglit's OpenCL tests of programs and kernels, bare and under `spvmend run`, and prints the counts.
 
 Exits 1 if a test, or one of its subtests, passes bare and not mended. A test that passes with nothing changed by
-spvmend is not run bare. Bare results are kept, by the driver's name and version, for later runs.
+spvmend is not run bare. Bare results are kept, by the driver's name and version, for later runs. SIGINT or SIGTERM
+ends the run after the current test, with the counts so far.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import os
 import random
 import re
 import resource
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -160,6 +162,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     given = parse_arguments()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: setattr(given, "seconds", 0))
     tests = [test for test in read_tests(given.piglit) if given.match.search(test.name)]
     random.Random(given.seed).shuffle(tests)
     with tempfile.TemporaryDirectory(prefix="spvmend-piglit-") as scratch:
