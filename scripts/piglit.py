@@ -148,7 +148,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("flags", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("--manifest", type=Path, help="the driver's .icd file (default: the installed drivers)")
     parser.add_argument("--piglit", type=Path, default=DEBIAN_PIGLIT, help="its folder (default: Debian's)")
-    parser.add_argument("--match", type=re.compile, default="", help="only tests whose names match this expression")
+    parser.add_argument("--match", default="", help="only tests whose names match this expression")
     parser.add_argument("--sample", type=int, help="only so many, picked by the seed")
     parser.add_argument("--seconds", type=float, default=float("inf"), help="start no test after this much CPU time")
     parser.add_argument("--seed", type=int, default=1, help="of the order of the tests (default: 1)")
@@ -156,6 +156,10 @@ def parse_arguments() -> argparse.Namespace:
     given = parser.parse_args()
     if not (given.piglit / "tests/cl.xml.gz").exists():
         parser.error(f"{given.piglit} holds no piglit with OpenCL tests; install Debian's, or give --piglit")
+    try:
+        re.compile(given.match)
+    except re.error as error:
+        parser.error(f"--match: {error}")
     given.piglit = given.piglit.resolve()
     return given
 
@@ -164,7 +168,7 @@ def main() -> int:
     given = parse_arguments()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: setattr(given, "seconds", 0))
-    tests = [test for test in read_tests(given.piglit) if given.match.search(test.name)]
+    tests = [test for test in read_tests(given.piglit) if re.search(given.match, test.name)]
     random.Random(given.seed).shuffle(tests)
     with tempfile.TemporaryDirectory(prefix="spvmend-piglit-") as scratch:
         runner = Runner(given, Path(scratch))
