@@ -1,187 +1,21 @@
 #include "cli/evaluate/circuit.h"
 
 #include "cli/common/cli.h"
-#include "engine/rules/signature.h"
+#include "cli/evaluate/gates.h"
 
 #include <string.h>
 
-struct builder {
-    struct circuit *circuit;
-    const struct typing *typing;
-    struct evaluation e; /* its `does_not_apply` stops the work */
-    struct wires names[RULE_MAX_NAMES], stored;
-    unsigned instructions; /* of the pattern, so far */
-    uint32_t own_types;    /* a bit for each scalar type in the pattern */
-    bool is_in_pattern;
-};
-
 static struct wires build(struct builder *b, const struct node *node);
-
-static void *lasting(struct builder *b, size_t size)
-{
-    void *memory = arena_alloc(&b->circuit->arena, 1, size);
-    need_memory(memory);
-    return memory;
-}
-
-static struct wires give_up(struct builder *b)
-{
-    b->e.does_not_apply = true;
-    return (struct wires){0};
-}
-
-static struct wires typed(struct spv_shape shape)
-{
-    return (struct wires){.value = {.kind = VALUE_TYPED, .shape = shape}};
-}
 
 static struct wires number(struct number number)
 {
     return (struct wires){.value = {.kind = VALUE_NUMBER, .number = number}};
 }
 
-static struct wires constant(struct builder *b, struct number number, struct spv_shape shape)
-{
-    struct answer *answer = lasting(b, sizeof(*answer));
-    struct wires wires = typed(shape);
-    if (!shape.kind || number.kind == NUMBER_UNKNOWN || !number_to_bits(number, shape, &answer->bits))
-        return give_up(b);
-    for (unsigned lane = 0; lane < shape.lanes; lane++)
-        wires.first[lane] = answer;
-    return wires;
-}
-
-static void add_gate(struct builder *b, struct call call, const struct wires *args,
-                     const struct answer **result)
-{
-    struct gate *gate = lasting(b, sizeof(*gate));
-    call.count = operand_count(call.instruction);
-    for (unsigned i = 0; i < call.count; i++) {
-        if (args[i].value.kind != VALUE_TYPED)
-            give_up(b);
-        call.operands[i] = args[i].value.shape;
-        memcpy(gate->operands[i], args[i].first, sizeof(args[i].first));
-    }
-    gate->call = call;
-    for (unsigned lane = 0; lane < call.result.lanes; lane++)
-        result[lane] = &gate->result[lane];
-    need_memory(list_push(b->circuit->gates, gate));
-}
-
-/* These only move components. False for any other instruction. */
-static bool rewire(const struct spv_op_info *info, const struct wires *args, unsigned count,
-                   struct wires *result)
-{
-    const struct answer *all[RULE_MAX_ARGS * SPV_MAX_LANES];
-    unsigned length = 0, values = 0;
-    for (; values < count && args[values].value.kind == VALUE_TYPED; values++)
-        for (unsigned lane = 0; lane < args[values].value.shape.lanes; lane++)
-            all[length++] = args[values].first[lane];
-    uint32_t opcode = info->set == SPV_SET_CORE ? info->opcode : SpvOpNop;
-    for (unsigned i = values; i < count; i++)
-        if (args[i].value.kind != VALUE_NUMBER || args[i].value.number.kind != NUMBER_INTEGER ||
-            (uint64_t)args[i].value.number.integer >= length)
-            return false;
-    for (unsigned lane = 0; lane < result->value.shape.lanes; lane++) {
-        if (opcode == SpvOpCompositeConstruct)
-            result->first[lane] = all[lane];
-        else if ((opcode == SpvOpCompositeExtract || opcode == SpvOpVectorShuffle) && values + lane < count)
-            result->first[lane] = all[args[values + lane].value.number.integer];
-        else if (opcode == SpvOpCompositeInsert && count == 3 && values == 2)
-            result->first[lane] = all[lane == args[2].value.number.integer ? 0 : 1 + lane];
-        else
-            return false;
-    }
-    return true;
-}
-
-static struct call call_for(const struct builder *b, const char *name, const struct decorations *decorations)
-{
-    struct call call = {.dialect = b->circuit->dialect};
-    uint32_t flags = 0;
-    for (const struct decoration *each = decorations->items; each < decorations->items + decorations->count;
-         each++) {
-        flags |= each->kind == SpvDecorationSaturatedConversion ? SATURATES : 0;
-        call.rounding = each->kind == SpvDecorationFPRoundingMode ? each->operand + 1 : call.rounding;
-    }
-    call.instruction = instruction_named(name, flags);
-    call.instruction = call.instruction ? call.instruction : instruction_named(name, SATURATES);
-    return call;
-}
-
-static const char *full_name(const struct spv_op_info *info)
-{
-    return info->set == SPV_SET_CORE
-               ? info->name
-               : format("%s.%s", info->set == SPV_SET_GLSL ? "GLSL" : "OpenCL", info->name);
-}
-
-static bool is_coarse(const struct spv_op_info *info)
-{
-    return info->set == SPV_SET_OPENCL &&
-           (has_prefix(info->name, "native_") || has_prefix(info->name, "half_") ||
-            has_prefix(info->name, "fast_"));
-}
-
-static void note_purposes(struct builder *b, const struct instruction *instruction, const struct wires *args)
-{
-    for (unsigned i = 1; i < operand_count(instruction); i++) {
-        struct purpose purpose = purpose_of_letter(instruction->signature[2 + i], args[0].value.shape);
-        list_for_each (input, b->circuit->inputs)
-            if (purpose.kind && (*input)->components == args[i].first[0])
-                (*input)->purpose = purpose;
-    }
-}
-
-static struct wires wire_instruction(struct builder *b, const struct node *node,
-                                     const struct operation *operation, struct wires *args,
-                                     const struct value *given)
-{
-    struct value types[RULE_MAX_ARGS] = {0};
-    for (unsigned i = 0; i < node->arg_count; i++)
-        types[i] = args[i].value;
-    struct wires result = {.value = type_instruction(&b->e, node, operation, types, given)};
-    for (unsigned i = 0; i < node->arg_count; i++)
-        if (types[i].kind == VALUE_NUMBER && types[i].shape.kind)
-            args[i] = constant(b, types[i].number, types[i].shape);
-    if (evaluation_stopped(&b->e) || !result.value.shape.kind)
-        return give_up(b);
-    if (result.value.shape.kind != SPV_BOOL) {
-        b->own_types |= b->is_in_pattern ? scalar_bit(result.value.shape) : 0;
-        b->circuit->needs_more |= !((b->own_types | INT_32 | FLOAT) & scalar_bit(result.value.shape));
-    }
-    if (rewire(operation->info, args, node->arg_count, &result))
-        return result;
-    if (!b->is_in_pattern && is_coarse(operation->info) && !is_coarse(b->e.matched->info) &&
-        b->circuit->dialect == DIALECT_KERNEL)
-        b->circuit->coarse = operation->info->name;
-
-    const char *name = full_name(operation->info);
-    struct call call =
-        call_for(b, name, node->kind == NODE_SAME ? &b->e.rule->pattern->decorations : &node->decorations);
-    if (!call.instruction || !is_in_dialect(call.instruction, call.dialect) ||
-        call.instruction->flags & (LOADS | STORES) || operand_count(call.instruction) > node->arg_count)
-        return give_up(b);
-    if (b->is_in_pattern)
-        note_purposes(b, call.instruction, args);
-    call.result = result.value.shape;
-    add_gate(b, call, args, result.first);
-    const char *other = strchr(call.instruction->signature, '/');
-    if (other && has_prefix(name, "GLSL."))
-        return give_up(b);
-    if (other) {
-        call.instruction = instruction_named(name, SECOND);
-        call.result = result.second_type = type_of_letter(other[1], call.result, call.result);
-        add_gate(b, call, args, result.second);
-        b->stored = b->is_in_pattern ? b->stored : result;
-    }
-    return result;
-}
-
 static struct wires new_input(struct builder *b, struct spv_shape type)
 {
-    struct input *input = lasting(b, sizeof(*input));
-    struct wires wires = typed(input->type = type);
+    struct input *input = circuit_memory(b, sizeof(*input));
+    struct wires wires = typed_wires(input->type = type);
     struct random *random = b->circuit->constants;
     /* Conditions ask for small numbers and for powers of 2. */
     if (random && type.kind == SPV_INT && one_in(random, 2))
@@ -207,12 +41,12 @@ static struct wires build_pattern(struct builder *b, const struct node *node)
         wires = wires.value.kind == VALUE_TYPED ? new_input(b, wires.value.shape) : wires;
     } else if (node->kind == NODE_INSTRUCTION) {
         unsigned place = b->instructions++;
-        struct wires *args = lasting(b, (node->arg_count + 1u) * sizeof(*args));
+        struct wires *args = circuit_memory(b, (node->arg_count + 1u) * sizeof(*args));
         for (unsigned i = 0; i < node->arg_count; i++)
             args[i] = build_pattern(b, node->args[i]);
         wires = place < b->typing->count ? wire_instruction(b, node, b->typing->operations[place], args,
                                                             &b->typing->results[place])
-                                         : give_up(b);
+                                         : circuit_give_up(b);
     }
     if (node->name != NO_NAME)
         b->names[node->name] = wires;
@@ -225,7 +59,7 @@ static struct wires answer_question(struct builder *b, const struct node *node)
         return number(number_of((b->circuit->dialect == DIALECT_KERNEL) == (node->kind == NODE_KERNEL)));
     uint8_t name = node->arg_count ? node->args[0]->name : b->e.rule->reference;
     if (name == NO_NAME)
-        return give_up(b);
+        return circuit_give_up(b);
     const struct wires *about = &b->names[name];
     if (node->kind == NODE_BITS || node->kind == NODE_LANES)
         return number(number_of(node->kind == NODE_BITS ? about->value.shape.bits
@@ -237,7 +71,8 @@ static struct wires answer_question(struct builder *b, const struct node *node)
         is_constant |= b->circuit->constants && (*input)->components == about->first[0];
     if (node->kind == NODE_CONSTANT)
         return number(number_of(is_constant));
-    return is_constant ? number(number_from_bits(about->first[0]->bits, about->value.shape)) : give_up(b);
+    return is_constant ? number(number_from_bits(about->first[0]->bits, about->value.shape))
+                       : circuit_give_up(b);
 }
 
 static struct wires build_arithmetic(struct builder *b, const struct node *node)
@@ -245,7 +80,7 @@ static struct wires build_arithmetic(struct builder *b, const struct node *node)
     struct number left = build(b, node->args[0]).value.number, result = left;
     bool is_decided = node->kind == (number_is_true(left) ? NODE_OR : NODE_AND);
     struct number right = node->arg_count > 1 && !is_decided ? build(b, node->args[1]).value.number : left;
-    return number_compute(node->kind, left, right, &result) ? give_up(b) : number(result);
+    return number_compute(node->kind, left, right, &result) ? circuit_give_up(b) : number(result);
 }
 
 static struct wires build_untyped(struct builder *b, const struct node *node)
@@ -272,7 +107,7 @@ static struct wires build_untyped(struct builder *b, const struct node *node)
     case NODE_IF:
         return build(b, node->args[number_is_true(build(b, node->args[0]).value.number) ? 1 : 2]);
     default:
-        return node->kind < NODE_BITS   ? give_up(b)
+        return node->kind < NODE_BITS   ? circuit_give_up(b)
                : node->kind < NODE_POW2 ? answer_question(b, node)
                                         : build_arithmetic(b, node);
     }
@@ -283,7 +118,7 @@ static struct wires build(struct builder *b, const struct node *node)
     if (evaluation_stopped(&b->e))
         return (struct wires){0};
     if (node->kind == NODE_INSTRUCTION || node->kind == NODE_SAME) {
-        struct wires *args = lasting(b, (node->arg_count + 1u) * sizeof(*args));
+        struct wires *args = circuit_memory(b, (node->arg_count + 1u) * sizeof(*args));
         for (unsigned i = 0; i < node->arg_count; i++)
             args[i] = build(b, node->args[i]);
         return wire_instruction(b, node, node->kind == NODE_SAME ? b->e.matched : node->operations, args,
@@ -294,7 +129,7 @@ static struct wires build(struct builder *b, const struct node *node)
         return wires;
     uint8_t reference = b->e.rule->reference;
     struct spv_shape basis = reference == NO_NAME ? b->e.result.shape : b->e.names[reference].shape;
-    return constant(b, wires.value.number, resolve_type(&b->e, node, node->type, basis).shape);
+    return constant_wires(b, wires.value.number, resolve_type(&b->e, node, node->type, basis).shape);
 }
 
 static struct wires build_body(struct builder *b)
@@ -309,12 +144,12 @@ static struct wires build_body(struct builder *b)
         } else if (statement->kind == STATEMENT_STORE) {
             memcpy(b->stored.second, wires.first, sizeof(wires.first));
         } else if (!number_is_true(wires.value.number)) {
-            give_up(b);
+            circuit_give_up(b);
         }
     }
     struct wires wires = build(b, b->e.rule->replacement);
     if (wires.value.kind == VALUE_NUMBER)
-        wires = constant(b, wires.value.number, b->e.result.shape);
+        wires = constant_wires(b, wires.value.number, b->e.result.shape);
     if (b->e.result.kind != VALUE_PAIR)
         memcpy(wires.second, b->stored.second, sizeof(wires.second));
     return wires;
@@ -322,7 +157,7 @@ static struct wires build_body(struct builder *b)
 
 static struct wires build_each_component(struct builder *b)
 {
-    struct wires whole = typed(b->e.result.shape), *captures = lasting(b, sizeof(b->names));
+    struct wires whole = typed_wires(b->e.result.shape), *captures = circuit_memory(b, sizeof(b->names));
     memcpy(captures, b->names, sizeof(b->names));
     b->e.result.shape.lanes = 1;
     for (unsigned lane = 0; lane < whole.value.shape.lanes; lane++) {

@@ -59,15 +59,19 @@ static bool is_live_on(const struct hunt_finding *finding, const struct suspect 
     return finding->state != FINDING_GONE && finding->first->stream->target == suspect->stream->target;
 }
 
+static bool has_word(const char *words, struct span wanted)
+{
+    for_each_word (word, words, WORD_SEPARATORS)
+        if (word.length == wanted.length && memcmp(word.start, wanted.start, word.length) == 0)
+            return true;
+    return false;
+}
+
 static bool has_all(const char *words, const char *wanted)
 {
-    for_each_word (word, wanted, WORD_SEPARATORS) {
-        bool is_found = false;
-        for_each_word (other, words, WORD_SEPARATORS)
-            is_found |= other.length == word.length && memcmp(other.start, word.start, word.length) == 0;
-        if (!is_found)
+    for_each_word (word, wanted, WORD_SEPARATORS)
+        if (!has_word(words, word))
             return false;
-    }
     return true;
 }
 
@@ -84,8 +88,7 @@ static bool is_same_fault(const struct hunt_finding *finding, enum kind kind, co
 }
 
 /* Whether the suspect holds all that is left of the finding, or a built-in that is wrong at that width. */
-static bool explains(const struct hunt *hunt, const struct hunt_finding *finding,
-                     const struct suspect *suspect)
+static bool explains(const struct hunt_finding *finding, const struct suspect *suspect)
 {
     if (!are_alike(finding->symptom, suspect->judgement.symptom) || finding->state == FINDING_GONE)
         return false;
@@ -96,9 +99,8 @@ static bool explains(const struct hunt *hunt, const struct hunt_finding *finding
     if (suspect->stream->deck.kind == KIND_PROGRAMS && kind_of(finding) != KIND_GROUPS &&
         finding->symptom > SYMPTOM_MOSTLY_WRONG)
         return false;
-    list_for_each (other, hunt->suspects)
-        if ((*other)->finding == finding && (*other)->stream->deck.kind < KIND_EXPRESSIONS &&
-            has_all(suspect->parts, (*other)->parts))
+    for_each_word (part, finding->overloads.data, WORD_SEPARATORS)
+        if (has_word(suspect->parts, part))
             return true;
     return false;
 }
@@ -136,7 +138,7 @@ static void sort_suspect(struct hunt *hunt, struct suspect *suspect, bool is_las
     list_for_each (finding, hunt->findings) {
         if (!is_live_on(*finding, suspect) || (wants_own && kind_of(*finding) == KIND_PROGRAMS))
             continue;
-        if (kind >= KIND_EXPRESSIONS ? explains(hunt, *finding, suspect)
+        if (kind >= KIND_EXPRESSIONS ? explains(*finding, suspect)
                                      : is_same_fault(*finding, kind, suspect->family, suspect->parts,
                                                      suspect->judgement.symptom)) {
             suspect->finding = *finding;
@@ -151,9 +153,14 @@ static void sort_suspect(struct hunt *hunt, struct suspect *suspect, bool is_las
 
 static void sort_all(struct hunt *hunt, bool is_last_chance)
 {
-    list_for_each (suspect, hunt->suspects)
-        if (!(*suspect)->finding && !(*suspect)->is_unsteady)
-            sort_suspect(hunt, *suspect, is_last_chance);
+    list_for_each (each, hunt->suspects) {
+        struct suspect *suspect = *each;
+        if (suspect->finding || suspect->is_unsteady)
+            continue;
+        sort_suspect(hunt, suspect, is_last_chance);
+        if (suspect->finding && suspect->stream->deck.kind < KIND_EXPRESSIONS)
+            words_add_once(&suspect->finding->overloads, suspect->parts);
+    }
 }
 
 struct hunt_finding *sort_suspects(struct hunt *hunt)

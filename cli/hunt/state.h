@@ -43,8 +43,9 @@ struct hunt_finding {
     } state;
     enum symptom symptom;
     const char *family, *label, *parts, *example;
-    const char *probe; /* the file's text */
-    const char *rules; /* see add_hiding_rules */
+    struct text overloads; /* the parts of its suspects that are single built-ins */
+    const char *probe;     /* the file's text */
+    const char *rules;     /* see add_hiding_rules */
 
     const char *name;   /* of the probe */
     const char *cure;   /* NULL if none is known */

@@ -157,6 +157,11 @@ void add_term_name(struct text *text, const struct term *term, enum dialect dial
     if (term->kind == TERM_GROUP)
         text_printf(text, "%s_group_%s%s", term->is_in_subgroup ? "sub" : "work", FORMS[term->form],
                     term->form < GROUP_BROADCAST ? COMBINERS[term->combiner] : "");
+    else if (term->is_explicit)
+        text_printf(text,
+                    term->combiner == COMBINE_EXCHANGE ? "atomic_exchange_explicit%.0s"
+                                                       : "atomic_fetch_%s_explicit",
+                    COMBINERS[term->combiner]);
     else if (term->kind == TERM_ATOMIC)
         text_printf(text, "%s_%s", term->type.bits == 64 ? "atom" : "atomic", COMBINERS[term->combiner]);
     else
@@ -204,7 +209,7 @@ static uint32_t flags_of(const struct term *term)
 static void note_term(struct usage *usage, const struct term *term, enum dialect dialect, bool is_only_stored)
 {
     usage->features |= is_only_stored || flags_of(term) & STORES ? 0 : features_of_type(term->type);
-    usage->needs_cl_2 |= flags_of(term) & NEEDS_CL_2 || term->kind == TERM_GROUP;
+    usage->needs_cl_2 |= flags_of(term) & NEEDS_CL_2 || term->kind == TERM_GROUP || term->is_explicit;
     if (term->kind == TERM_VARIABLE)
         usage->variables |= 1u << term->number;
     if (term->kind == TERM_MEMORY)

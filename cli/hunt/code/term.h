@@ -100,6 +100,7 @@ struct term {
     enum group_form form;
     enum combiner combiner;
     bool is_in_subgroup;
+    bool is_explicit; /* an atomic in the spelling of OpenCL C 2.0 */
 };
 
 enum action_kind {

@@ -8,6 +8,8 @@ enum {
     CONSTANT_TESTS = 8, /* for each overload */
 };
 
+/* The name that an overload shares with the others of its family. */
+void add_family(struct text *text, const struct term *term, enum dialect dialect);
 /* Adds the overload if the device has it and the user wants it. */
 void offer_overload(struct deck *deck, const struct term *term);
 /* Puts the overloads from `first` on, which are one family, in their place in the order. */

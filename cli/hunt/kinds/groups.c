@@ -76,6 +76,9 @@ static bool has_group_function(const struct abilities *abilities, const struct t
 
 static bool has_atomic(const struct abilities *abilities, const struct term *term)
 {
+    if (term->is_explicit)
+        return abilities->dialect == DIALECT_SOURCE && scalar_bit(term->type) & INT_32 &&
+               (term->combiner <= COMBINE_SUB || term->combiner == COMBINE_EXCHANGE);
     bool is_basic = term->combiner == COMBINE_ADD || term->combiner >= COMBINE_SUB;
     return term->type.kind == SPV_INT && (term->type.bits == 32 || (is_basic && term->space == SPACE_GLOBAL &&
                                                                     abilities->dialect != DIALECT_SHADER));
@@ -101,10 +104,12 @@ void list_group_functions(struct deck *deck, struct arena *arena)
                 deck, arena,
                 (struct term){
                     .kind = TERM_GROUP, .form = i / 2, .combiner = combiner, .is_in_subgroup = i % 2});
-    for (unsigned i = 0; i < 2 * COMBINER_COUNT; i++)
+    for (unsigned i = 0; i < 4 * COMBINER_COUNT; i++)
         list_family(deck, arena,
-                    (struct term){
-                        .kind = TERM_ATOMIC, .combiner = i / 2, .space = i % 2 ? SPACE_LOCAL : SPACE_GLOBAL});
+                    (struct term){.kind = TERM_ATOMIC,
+                                  .combiner = i / 4,
+                                  .is_explicit = i / 2 % 2,
+                                  .space = i % 2 ? SPACE_LOCAL : SPACE_GLOBAL});
     /* A shader's SubgroupSize need not be the number of its work-items. */
     for (enum id id = ID_SUBGROUP_SIZE; id < ID_COUNT && deck->abilities->dialect != DIALECT_SHADER; id++) {
         size_t first = deck->overloads.count;
@@ -182,6 +187,7 @@ static void write_atomic(struct table *table, struct random *random, const uint6
     }
     bool steps = overload->combiner == COMBINE_INC || overload->combiner == COMBINE_DEC;
     struct term atomic = *term_atomic(arena, overload->combiner, place, steps ? NULL : at(table, 2, row));
+    atomic.is_explicit = overload->is_explicit;
     if (overload->combiner == COMBINE_COMPARE_EXCHANGE) {
         atomic.args[atomic.count++] = atomic.args[1];
         atomic.args[1] = at(table, 3, row);

@@ -1,4 +1,4 @@
-#include "cli/hunt/kinds/program_terms.h"
+#include "cli/hunt/kinds/author.h"
 
 bool has_trait(const struct author *author, enum trait trait)
 {

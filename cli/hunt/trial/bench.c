@@ -18,13 +18,15 @@ enum {
 };
 /* Each hang costs seconds, so a batch that hangs is cut into many parts at once. */
 static const size_t PARTS_AFTER_HANG = 12;
+static const double START_SECONDS = 5;
 
 /* For a driver that waits, and uses no CPU time. */
 static double wall_limit(double cpu_limit)
 {
     double load = 0;
     getloadavg(&load, 1);
-    return 1.5 * cpu_limit * fmax(1, 4 * (load / (double)sysconf(_SC_NPROCESSORS_ONLN) - 1));
+    return (START_SECONDS + 1.5 * cpu_limit) *
+           fmax(1, 4 * (load / (double)sysconf(_SC_NPROCESSORS_ONLN) - 1));
 }
 
 bool bench_has_time(const struct bench *bench)

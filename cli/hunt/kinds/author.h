@@ -1,7 +1,11 @@
-/* The expressions in a random program. Each is defined for all values of its variables. */
+/* What writes a random program. Each expression is defined for all values of its variables. */
 #pragma once
 
 #include "cli/hunt/kinds/test.h"
+
+enum {
+    UNIFORMS = 2 /* words of the buffer that all work-items read */
+};
 
 struct author {
     struct arena *arena;
@@ -32,3 +36,10 @@ const struct term *random_condition(struct author *author, const struct context 
 const struct term *random_float(struct author *author, const struct context *context);
 const struct term *float_as_word(struct author *author, const struct term *value);
 const struct term *random_private_place(struct author *author, const struct context *context);
+
+/* A column has a word for each work-item. */
+const struct term *global_word(struct author *author, uint32_t column, uint32_t word,
+                               const struct term *index);
+const struct term *own_index(struct author *author);
+void add_statements(struct author *author, const struct context *context, struct actions *list,
+                    unsigned count);
