@@ -124,6 +124,7 @@ static void print_rules(struct draft *d)
         return;
     d->rules = (struct rule_printing){.uses = uses,
                                       .features = front->features,
+                                      .has_conversions = is_called(d, "convert_*"),
                                       .may_use = is_called,
                                       .add_conditions = add_own_conditions,
                                       .context = d};

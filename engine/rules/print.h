@@ -9,7 +9,7 @@ struct rule_printing {
     struct rule_use *uses;
     size_t use_count;
     uint32_t features;
-    bool has_vectors; /* false leaves out the overloads for them */
+    bool has_vectors, has_conversions; /* false leaves out the overloads for them */
 
     bool (*may_use)(void *context, const char *name);
     /* Optional. Adds " && CONDITION" for each reason why the program may have a function of its own in this

@@ -220,10 +220,10 @@ void rules_print(struct rule_printing *printing)
     struct session session = {.printing = printing,
                               .trial = calloc(printing->use_count, sizeof(struct rule_use))};
     const struct overload_search search = {has_rule_for, is_used, print_overload, &session, false};
-    if (session.trial) {
+    if (session.trial)
         functions_for_each(&search);
+    if (session.trial && printing->has_conversions)
         conversions_for_each(&search);
-    }
     /* The overloads come last, so that the functions before them reach the driver's own built-ins. */
     text_add(&printing->code, text_string(&session.overloads));
     printing->code.failed |= !session.trial || session.overloads.failed || printing->names.failed;
@@ -266,6 +266,7 @@ static void list_builtins(const struct rule_set *set, struct span sought, struct
                                      .use_count = 1,
                                      .features = SPV_ALL_FEATURES,
                                      .has_vectors = true,
+                                     .has_conversions = true,
                                      .may_use = is_named,
                                      .context = &sought,
                                      .names = *names};
