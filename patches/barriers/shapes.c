@@ -102,9 +102,35 @@ static bool ends_at_once(struct judge *j, uint32_t step)
     return !step;
 }
 
+/* The first step from this one on that is `end`, or has a barrier, a branch or a join. */
+static uint32_t run_from(struct judge *j, uint32_t step, uint32_t end)
+{
+    while (step != end && edge_count(&j->p->next, step) == 1 && edge_count(&j->p->previous, step) == 1 &&
+           !j->steps[step].meeting && --*j->budget >= 0)
+        step = j->p->next.targets[j->p->next.starts[step]];
+    return step;
+}
+
+/* An optimiser makes `if (test) do ... while (test)` of a `for` loop, as PoCL's own does. */
+static bool only_skips_loop(struct judge *j, uint32_t branch)
+{
+    uint32_t join = j->p->post_dominator[branch], skips = 0, loops = 0;
+    for_each_edge(target, j->p->next, branch)
+    {
+        uint32_t header = run_from(j, *target, join);
+        skips += header == join;
+        for_each_edge(latch, j->p->previous,
+                      header) if (header != join && j->steps[*latch].rank >= j->steps[header].rank)
+            for_each_edge(exit, j->p->next, *latch) loops +=
+            *exit != header && run_from(j, *exit, join) == join;
+    }
+    return skips == 1 && loops == 1;
+}
+
 static void extend_trunk(struct judge *j, uint32_t step)
 {
-    bool goes_on = j->places[step].leaves_loop;
+    bool goes_on =
+        j->places[step].leaves_loop || (edge_count(&j->p->next, step) == 2 && only_skips_loop(j, step));
     for_each_edge(target, j->p->next, step) goes_on |=
         edge_count(&j->p->next, step) == 2 && ends_at_once(j, *target);
     for_each_edge(target, j->p->next, step) j->places[*target].is_on_trunk |= goes_on;

@@ -104,6 +104,12 @@ def test_a_plain_kernel_keeps_its_control_flow(name):
     assert not resumes(program(PLAIN[name]))
 
 
+@pytest.mark.parametrize("name", ["a tiled product", "a count from memory"])
+def test_the_branch_that_an_optimiser_puts_before_a_loop_does_not_count(name):
+    module = compile_cl(program(PLAIN[name]), optimize="-O2")
+    assert rewrite(module, "pick-cbs") == module
+
+
 @pytest.mark.parametrize("name", TANGLED)
 def test_a_tangled_kernel_gets_both_cures(name):
     assert gets_decoy(TANGLED[name])
