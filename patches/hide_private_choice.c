@@ -4,7 +4,6 @@
  *
  * So an index that differs between work-items gets an xor with a 0 that the optimiser cannot know. A pointer
  * that they choose goes through an integer, after which its arrays are not interleaved. */
-#include "engine/spirv/builtins.h"
 #include "engine/spirv/uniformity.h"
 #include "patches/barriers/sizes.h"
 #include "patches/hide_private_choice/source.h"
@@ -77,21 +76,6 @@ static void follow_generic_pointers(struct hider *h)
     }
 }
 
-static spv_id emit_hidden(struct hider *h, spv_id integer)
-{
-    struct spv_builder *b = h->b;
-    if (!h->dimensions) {
-        h->dimensions = spv_builtin_variable(b, SpvBuiltInWorkDim);
-        spv_list_builtins(b, &h->dimensions, 1);
-    }
-    spv_id type = spv_type_of(b, integer), uint = spv_uint_type(b, 1),
-           one_to_three = spv_load_builtin(b, h->dimensions);
-    spv_id zero = spv_emit(b, SpvOpShiftRightLogical, uint, one_to_three, spv_uint(b, 2));
-    if (spv_shape_of(b, type).bits != 32)
-        zero = spv_emit(b, SpvOpUConvert, type, zero);
-    return spv_emit(b, SpvOpBitwiseXor, type, integer, zero);
-}
-
 static void hide_indices(struct hider *h, struct spv_inst chain)
 {
     struct spv_builder *b = h->b;
@@ -104,7 +88,7 @@ static void hide_indices(struct hider *h, struct spv_inst chain)
             return;
         }
         b->cursor = spv_before(b, chain);
-        args[i] = emit_hidden(h, args[i]);
+        args[i] = spv_emit_hidden(b, &h->dimensions, args[i]);
     }
     if (args)
         spv_replace_words(b, chain, spv_opcode(chain), args, count);
@@ -134,7 +118,7 @@ static void hide_pointer(struct hider *h, struct spv_inst inst)
     }
     b->cursor = spv_after(b, last);
     spv_id address = spv_emit(b, SpvOpConvertPtrToU, spv_size_type(b, 1), pointer);
-    spv_emit_as(b, spv_result(inst), SpvOpConvertUToPtr, type, emit_hidden(h, address));
+    spv_emit_as(b, spv_result(inst), SpvOpConvertUToPtr, type, spv_emit_hidden(b, &h->dimensions, address));
 }
 
 static void hide_choices(struct spv_builder *b)

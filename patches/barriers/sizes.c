@@ -1,5 +1,6 @@
 #include "patches/barriers/sizes.h"
 
+#include "engine/spirv/builtins.h"
 #include "engine/spirv/preamble.h"
 #include "engine/spirv/types.h"
 
@@ -28,4 +29,18 @@ spv_id spv_load_side(struct spv_builder *b, spv_id variable, uint32_t side)
 {
     spv_id sides = spv_emit(b, SpvOpLoad, spv_pointee_type(b, variable), variable);
     return spv_emit(b, SpvOpCompositeExtract, spv_size_type(b, 1), sides, side);
+}
+
+spv_id spv_emit_hidden(struct spv_builder *b, spv_id *dimensions, spv_id integer)
+{
+    if (!*dimensions) {
+        *dimensions = spv_builtin_variable(b, SpvBuiltInWorkDim);
+        spv_list_builtins(b, dimensions, 1);
+    }
+    spv_id type = spv_type_of(b, integer), uint = spv_uint_type(b, 1),
+           one_to_three = spv_load_builtin(b, *dimensions);
+    spv_id zero = spv_emit(b, SpvOpShiftRightLogical, uint, one_to_three, spv_uint(b, 2));
+    if (spv_shape_of(b, type).bits != 32)
+        zero = spv_emit(b, SpvOpUConvert, type, zero);
+    return spv_emit(b, SpvOpBitwiseXor, type, integer, zero);
 }

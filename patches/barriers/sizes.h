@@ -1,4 +1,4 @@
-/* A Kernel module's size_t, and the built-in variables of that type. */
+/* A Kernel module's size_t, and the built-in variables that tell the size of a launch. */
 #pragma once
 
 #include "engine/spirv/builder.h"
@@ -13,3 +13,6 @@ spv_id spv_size_type(struct spv_builder *b, uint8_t lanes);
 spv_id spv_group_size_variable(struct spv_builder *b);
 /* Emits a load of one of its three sides, as a size_t. */
 spv_id spv_load_side(struct spv_builder *b, spv_id variable, uint32_t side);
+/* Emits an xor of a scalar with a 0 that no optimiser knows, and that is free to hoist out of a loop.
+ * `*dimensions` starts as 0, and keeps the built-in variable that gives it. */
+spv_id spv_emit_hidden(struct spv_builder *b, spv_id *dimensions, spv_id integer);

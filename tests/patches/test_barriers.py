@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import INTEL_CPU, LIB, POCL_3, POCL_7, SPVMEND, compile_cl, read_log, rewrite, run, scratch_file
+from harness import INTEL_CPU, LIB, POCL_3, POCL_7, SPVMEND, compile_cl, read_log, rewrite, run, scratch_file, spvmend
 
 LONG = pytest.mark.long
 IDS = np.arange(8, dtype=np.int32)
@@ -224,3 +224,33 @@ def test_an_index_that_work_items_do_not_choose_stays_open_to_the_optimiser(body
     helpers = "".join(f"int {name}(const int *p, int i) {{ return p[i]; }}\n" for name in ("item", "other_item"))
     module = compile_cl(f"{helpers}kernel void k(global int *w) {{ int id = get_local_id(0); {body} }}", std="CL2.0")
     assert rewrite(module, "hide-private-choice") == module
+
+
+STRIDES = {
+    "masked": ("3 * id & 15", 3),
+    "remainder": ("(id * 7u) % 16", 7),
+    "by_size": ("get_global_id(0) * 5 & (SIZE - 1)", 5),
+    "by_variable": ("place % SIZE", 5),
+}
+
+
+@pytest.mark.parametrize("producer", [None, pytest.param("clang", marks=LONG)])
+def test_a_stride_wraps_where_it_is_masked(producer):
+    code = "#define SIZE 16\n" + "".join(
+        f"kernel void {name}(global int *w) {{ int id = get_local_id(0), place = 5 * id; w[id] = (w + 16)[{index}]; }}\n"
+        for name, (index, _) in STRIDES.items()
+    )
+    code = compile_cl(code) if producer else code
+    results, warnings = run_kernels(POCL_7, code, STRIDES, np.arange(-16, 128, dtype=np.int32), items=16)
+    assert not warnings
+    assert not wrong_ones(results, {name: np.arange(16) * stride % 16 for name, (_, stride) in STRIDES.items()})
+
+
+@pytest.mark.parametrize(
+    "index", ["3 * id", "4 * id & 15", "(3 * id + 1) & 15", "3 * id % 10", "3 * 5 & 15", "id & 15"]
+)
+def test_other_indices_stay_as_they_are(index):
+    source = f"kernel void k(global int *w) {{ int id = get_local_id(0); w[id] = w[{index}]; }}"
+    module = compile_cl(source)
+    assert rewrite(module, "hide-wrapped-stride") == module
+    assert "spvmend" not in spvmend("rewrite", scratch_file(source, ".cl"), "--patch", "hide-wrapped-stride").stdout
