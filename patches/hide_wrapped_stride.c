@@ -11,6 +11,10 @@ enum {
     TOKEN_LIMIT = 32, /* in a product */
 };
 
+/* A char leaves the type of every product as it is. */
+static const char UNKNOWN_ONE[] = "SPVMEND_FUNCTION char spvmend_unknown_one(void)\n"
+                                  "{ uint n = get_work_dim(); return (n * n * n - n) % 3 + 1; }\n";
+
 static bool is_risky_stride(uint64_t stride)
 {
     return stride == 3 || (stride >= 5 && stride <= 7);
@@ -133,10 +137,8 @@ static void hide_in_source(struct edits *edits)
     list_for_each (function, tree.functions)
         hide_in_function(edits, function->body->all);
     program_tree_free(&tree);
-    /* A char leaves the type of every product as it is. */
     if (edits->list.count > count_before)
-        text_add(&edits->code,
-                 "SPVMEND_FUNCTION char spvmend_unknown_one(void) { return (get_work_dim() + 3) >> 2; }\n");
+        text_add(&edits->code, UNKNOWN_ONE);
 }
 
 static bool applies(const struct spv_module *module)

@@ -39,7 +39,11 @@ spv_id spv_emit_hidden(struct spv_builder *b, spv_id *dimensions, spv_id integer
     }
     spv_id type = spv_type_of(b, integer), uint = spv_uint_type(b, 1),
            one_to_three = spv_load_builtin(b, *dimensions);
-    spv_id zero = spv_emit(b, SpvOpShiftRightLogical, uint, one_to_three, spv_uint(b, 2));
+    /* PoCL tells its optimiser the range, so a shift would fold. n * n * n - n is always a multiple of 3. */
+    spv_id square = spv_emit(b, SpvOpIMul, uint, one_to_three, one_to_three);
+    spv_id cube = spv_emit(b, SpvOpIMul, uint, square, one_to_three);
+    spv_id multiple = spv_emit(b, SpvOpISub, uint, cube, one_to_three);
+    spv_id zero = spv_emit(b, SpvOpUMod, uint, multiple, spv_uint(b, 3));
     if (spv_shape_of(b, type).bits != 32)
         zero = spv_emit(b, SpvOpUConvert, type, zero);
     return spv_emit(b, SpvOpBitwiseXor, type, integer, zero);

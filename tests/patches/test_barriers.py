@@ -2,7 +2,20 @@
 
 import numpy as np
 import pytest
-from harness import INTEL_CPU, LIB, POCL_3, POCL_7, SPVMEND, compile_cl, read_log, rewrite, run, scratch_file, spvmend
+from harness import (
+    INTEL_CPU,
+    LIB,
+    POCL_3,
+    POCL_7,
+    RUSTICL,
+    SPVMEND,
+    compile_cl,
+    read_log,
+    rewrite,
+    run,
+    scratch_file,
+    spvmend,
+)
 
 LONG = pytest.mark.long
 IDS = np.arange(8, dtype=np.int32)
@@ -237,7 +250,7 @@ STRIDES = {
 @pytest.mark.parametrize("producer", [None, pytest.param("clang", marks=LONG)])
 def test_a_stride_wraps_where_it_is_masked(producer):
     code = "#define SIZE 16\n" + "".join(
-        f"kernel void {name}(global int *w) {{ int id = get_local_id(0), place = 5 * id; w[id] = (w + 16)[{index}]; }}\n"
+        f"kernel void {name}(global int *w) {{ int id = get_local_id(0), place = 5 * id;w[id] = (w + 16)[{index}]; }}\n"
         for name, (index, _) in STRIDES.items()
     )
     code = compile_cl(code) if producer else code
@@ -254,3 +267,15 @@ def test_other_indices_stay_as_they_are(index):
     module = compile_cl(source)
     assert rewrite(module, "hide-wrapped-stride") == module
     assert "spvmend" not in spvmend("rewrite", scratch_file(source, ".cl"), "--patch", "hide-wrapped-stride").stdout
+
+
+@pytest.mark.parametrize("items", [11, pytest.param(3, marks=LONG), pytest.param(16, marks=LONG)])
+def test_lanes_past_the_group_do_not_hold_up_its_last_work_items(items):
+    code = """
+    void wait_from(int start) { while (start++ < 4) barrier(CLK_LOCAL_MEM_FENCE); }
+    kernel void more(global int *w) { wait_from(w[16]); w[get_local_id(0)] = 1; }
+    kernel void fewer(global int *w) { wait_from(4 - w[16]); w[get_local_id(0)] = 1; }"""
+    names, buffer = ["more", "fewer"], np.array([0] * 16 + [3], np.int32)
+    results, warnings = run_kernels(RUSTICL, code, names, buffer, items=items)
+    assert not warnings
+    assert not wrong_ones(results, dict.fromkeys(names, np.arange(16) < items))
