@@ -46,9 +46,19 @@ static void add_file(const struct survey *survey, const struct nest *nest, struc
     text_add(whole, file->is_once ? "\n#endif\n" : "\n");
 }
 
+/* The word alone is common in names, and a survey takes milliseconds. */
+static bool may_include(struct span text)
+{
+    const char *end = text.start + text.length;
+    for (const char *at = text.start; (at = memchr(at, '#', (size_t)(end - at))); at++)
+        if (has_prefix(at + 1 + strspn(at + 1, " \t"), "include"))
+            return true;
+    return false;
+}
+
 struct span with_includes(const struct source_input *input, struct text *whole)
 {
-    if (!memmem(input->text.start, input->text.length, "include", strlen("include")))
+    if (!may_include(input->text))
         return input->text;
     AUTO_SURVEY struct survey survey;
     if (!survey_make(&survey, input) || !survey.files.items[FILE_OF_PROGRAM]->inclusions.count)

@@ -16,6 +16,8 @@
 #include <time.h>
 
 #define WAIT_SECONDS 10.0
+#define LEAST_PAUSE 50e-6
+#define PAUSE_SHARE 0.04 /* of the wait so far */
 
 struct sample {
     struct sample *following; /* among those put off */
@@ -39,8 +41,8 @@ static bool await_reads(struct sample *sample, double seconds)
         double waited = capture_clock() - start;
         if (open_user_events > 0 || waited >= seconds)
             return false;
-        nanosleep(&(struct timespec){.tv_nsec = waited < 0.02 ? 20000 + (long)(waited * 5e7) : 1000000},
-                  NULL);
+        double pause = LEAST_PAUSE + waited * PAUSE_SHARE;
+        nanosleep(&(struct timespec){.tv_nsec = (long)(pause * 1e9)}, NULL);
     }
     return true;
 }
