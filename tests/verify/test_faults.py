@@ -79,12 +79,14 @@ def test_with_the_default_fixes_nothing_is_blamed(tmp_path):
     assert done.rows["mirror"]["device"] != done.rows["mirror"]["reference"]
 
 
+@pytest.mark.long
 def test_a_race_that_is_not_the_cause_does_not_excuse_the_driver(tmp_path):
     """Only local fences lie between its read of global memory and another work-item's write."""
     done = verify(tmp_path, mirror(RELOAD.replace("w[id] = slots", "w[7 - id] = slots")), *BARE)
     assert done.verdicts == {"mirror": "driver-fault"} and "full fences" in done.rows["mirror"]["reason"], done.stderr
 
 
+@pytest.mark.long
 def test_a_failed_build_is_a_finding_only_with_a_cure(tmp_path):
     module = assemble((ROOT / "probes/add-carry.spvasm").read_text(), "spv1.0")
     body = f"for code in ('kernel void meant(', {module!r}):\n"
@@ -94,6 +96,7 @@ def test_a_failed_build_is_a_finding_only_with_a_cure(tmp_path):
     assert "2 builds failed" in done.stderr and "kernel.spv" in spvmend("report", tmp_path).stdout
 
 
+@pytest.mark.long
 def test_without_oclgrind_a_cure_convicts_nobody(tmp_path):
     tools = tmp_path / "bin"
     tools.mkdir()
@@ -103,6 +106,7 @@ def test_without_oclgrind_a_cure_convicts_nobody(tmp_path):
     assert (done.folder / "fix.db").exists()
 
 
+@pytest.mark.long
 def test_a_built_in_that_is_a_little_past_its_bound_is_no_matter_of_precision(tmp_path, config_folder):
     """A prelude stands in for a fault that nothing cures."""
     (config_folder / "spoil.cl").write_text(

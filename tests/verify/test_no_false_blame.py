@@ -78,6 +78,7 @@ def test_a_device_without_doubles(tmp_path):
     assert done.verdicts["k"] in ("precision", "skipped"), done.stderr
 
 
+@pytest.mark.long
 def test_the_size_of_a_sub_group_is_the_drivers_choice(tmp_path):
     source = "kernel void k(global int *w) { w[get_global_id(0)] = sub_group_reduce_add(w[get_global_id(0)]); }"
     done = verify(tmp_path, program(f"launch(build({source!r}, '-cl-std=CL3.0'), 'k', 64, 64, ints(range(64)))"))
