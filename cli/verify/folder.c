@@ -137,6 +137,38 @@ struct strings folder_list(const struct folder *folder, const char *part, const 
     return paths;
 }
 
+static uint64_t program_of(const struct folder *folder, const char *name)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct text records;
+    store_get_records(folder->store.folder, format(STORE_LAUNCHES "/%s", name), &arena, &records);
+    uint64_t hash = 0;
+    const char *record;
+    for (size_t offset = 0; (record = record_next(&records, &offset));)
+        if (strcmp(record_get(record, "part"), "unit") == 0)
+            hash = hash_string(hash, record_get(record, "data"));
+    return records.length ? hash_string(hash, record_get(records.data, "options")) : 0;
+}
+
+struct strings folder_launches(const struct folder *folder)
+{
+    struct strings names = folder_list(folder, STORE_LAUNCHES, "*[0-9]"), ordered = {0};
+    uint64_t *programs = allocate(names.count + 1, sizeof(*programs));
+    for (size_t i = 0; i < names.count; i++)
+        programs[i] = program_of(folder, names.items[i]);
+    for (size_t i = 0; i < names.count; i++) {
+        bool is_new = names.items[i];
+        for (size_t j = i; is_new && j < names.count; j++) {
+            if (programs[j] == programs[i]) {
+                strings_add(&ordered, names.items[j], NULL);
+                names.items[j] = NULL;
+            }
+        }
+    }
+    list_free(names);
+    return ordered;
+}
+
 void folder_clear(const struct folder *folder, const char *part, const char *pattern)
 {
     struct strings paths = list_files(format("%s/%s", folder->store.folder, part), pattern);

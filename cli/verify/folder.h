@@ -27,6 +27,8 @@ void add_run_record(struct text *index, char *const *command, uint64_t limit);
 const char *folder_flags(const struct folder *folder);
 /* The names of the files in a part of the folder, in order. Free the list with list_free. */
 struct strings folder_list(const struct folder *folder, const char *part, const char *pattern);
+/* The launches' names, with those of one program together, as a runner keeps only its latest builds. */
+struct strings folder_launches(const struct folder *folder);
 /* Removes them. */
 void folder_clear(const struct folder *folder, const char *part, const char *pattern);
 /* Says why if it cannot. */

@@ -97,7 +97,7 @@ static void judge_trial(struct verification *v, struct trial *trial)
 
 static void judge_launches(struct verification *v)
 {
-    struct strings names = folder_list(&v->folder, STORE_LAUNCHES, "*[0-9]");
+    struct strings names = folder_launches(&v->folder);
     progress.count = names.count;
     list_for_each (name, names) {
         struct trial trial = {&v->session, .name = *name};
