@@ -7,9 +7,16 @@ struct node {
     bool was_reached;
 };
 
+/* In a damaged module, a label and a function may share an id. */
+static uint32_t number_of(struct spv_builder *b, const struct spv_structure *structure, spv_id id, uint32_t opcode)
+{
+    return spv_opcode(spv_def(b, id)) == opcode ? structure->number_of_slot[spv_slot(b, id)] : UINT32_MAX;
+}
+
 uint32_t spv_block_number(struct spv_builder *b, const struct spv_structure *structure, spv_id label)
 {
-    return spv_opcode(spv_def(b, label)) == SpvOpLabel ? structure->number_of_slot[spv_slot(b, label)] : 0;
+    uint32_t number = number_of(b, structure, label, SpvOpLabel);
+    return number < structure->block_count ? number : 0;
 }
 
 uint32_t spv_target_block(struct spv_builder *b, const struct spv_structure *structure,
@@ -20,9 +27,8 @@ uint32_t spv_target_block(struct spv_builder *b, const struct spv_structure *str
 
 uint32_t spv_function_number(struct spv_builder *b, const struct spv_structure *structure, spv_id function)
 {
-    return spv_opcode(spv_def(b, function)) == SpvOpFunction
-               ? structure->number_of_slot[spv_slot(b, function)]
-               : structure->function_count;
+    uint32_t number = number_of(b, structure, function, SpvOpFunction);
+    return number < structure->function_count ? number : structure->function_count;
 }
 
 static struct node *collect(struct spv_builder *b, struct spv_structure *s)
@@ -39,6 +45,8 @@ static struct node *collect(struct spv_builder *b, struct spv_structure *s)
                                 .functions = spv_alloc(b, functions, sizeof(*s->functions)),
                                 .block_count = 1,
                                 .number_of_slot = spv_alloc(b, spv_slot_count(b), sizeof(uint32_t))};
+    if (s->blocks)
+        s->blocks[0].block = (struct spv_block){SPV_NO_INST, SPV_NO_INST, SPV_NO_INST};
     struct spv_placed_function *function = NULL;
     for (struct spv_inst inst = spv_functions(b->module);
          inst.words < spv_end(b->module).words && !spv_failed(b); inst = spv_next(inst)) {
