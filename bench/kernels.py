@@ -22,7 +22,7 @@ BUFFER = SCRATCH / "buffer"
 LOG = SCRATCH / "log"
 BARE = ["--disable", "all"]
 
-OPENCL = """kernel void k(global {type} *w) {{
+OPENCL = """{attributes} kernel void k(global {type} *w) {{
     size_t i = get_global_id(0);
     {type} a = w[i], b = w[{count} + i], c = w[2 * {count} + i];
     {before}
@@ -56,7 +56,7 @@ def logged_quirks(*events: str) -> list[str]:
 
 def forms(driver: Driver, kernel: Kernel) -> Iterator[tuple[str, Path]]:
     """The kernel by each route of the driver's API."""
-    fields = {"before": "", "globals": "", "items": ITEMS, "count": COUNT} | kernel
+    fields = {"before": "", "globals": "", "attributes": "", "items": ITEMS, "count": COUNT} | kernel
     module = SCRATCH / "kernel.spv"
     if driver.api == "vulkan":
         (source := SCRATCH / "kernel.comp").write_text(re.sub(r"^\s*%", "#", GLSL.format(**fields), flags=re.M))

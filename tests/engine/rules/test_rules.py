@@ -344,6 +344,18 @@ def test_for_repeats_a_rule_for_every_combination(apply, op, type, after):
     assert expression_of(apply(make_module(f"{type} {type}", f"%r = Op{op} %{type} %a %b"), REPEATED)) == after
 
 
+def test_the_documented_repeats_are_four_rules(apply):
+    example = re.findall(r"```\n(for .*?)```", (ROOT / "docs/rules.md").read_text(), re.DOTALL)[0]
+    mended = apply(make_module("float", ROUNDED, kernel=True), example)
+    assert expression_of(mended) == "ConvertFToU(ceil(a)): uint"
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", " \t\n\n"])
+def test_repeats_read_the_same_however_they_are_saved(config_folder, line_end):
+    (config_folder / "mine.rule").write_bytes(("\ufeff" + REPEATED.upper().replace("\n", line_end)).encode())
+    assert expression_of(rewrite(make_module("uint uint", "%r = OpIMul %uint %a %b"), "mine")) == "UDiv(a, 16)"
+
+
 def test_the_first_round_that_applies_wins(apply):
     rule = "for n = 1 | 2; for m = 1 | 3 | 4; match = IAdd(a: int, b); where = n + m > 2; replace = 10 * n + m"
     assert expression_of(apply(make_module("uint uint", ADD), rule)) == "CopyObject(13)"
