@@ -8,7 +8,8 @@ struct node {
 };
 
 /* In a damaged module, a label and a function may share an id. */
-static uint32_t number_of(struct spv_builder *b, const struct spv_structure *structure, spv_id id, uint32_t opcode)
+static uint32_t number_of(struct spv_builder *b, const struct spv_structure *structure, spv_id id,
+                          uint32_t opcode)
 {
     return spv_opcode(spv_def(b, id)) == opcode ? structure->number_of_slot[spv_slot(b, id)] : UINT32_MAX;
 }
