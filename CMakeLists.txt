@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
 # C++ is only for linking SPIRV-Tools into the command.
-project(spvmend VERSION 0.2.0 LANGUAGES C CXX)
+project(spvmend VERSION 0.3.0 LANGUAGES C CXX)
 
 option(SPVMEND_WERROR "Treat warnings as errors, as CI does" OFF)
 option(SPVMEND_TESTS "Build the programs that the tests and benchmarks run" OFF)

@@ -1,5 +1,5 @@
 Name:           spvmend
-Version:        0.2.0
+Version:        0.3.0
 Release:        1%{?dist}
 Summary:        Work around faults in OpenCL and Vulkan drivers
 License:        MIT
@@ -41,7 +41,7 @@ OpenCL programs whose loader reads /etc/OpenCL/layers; for others, see
 %package data
 Summary:        Database of OpenCL and Vulkan driver faults for spvmend
 BuildArch:      noarch
-Conflicts:      %{name} < 0.2.0
+Conflicts:      %{name} < 0.3.0
 
 %description data
 The quirk database, the rules and preludes that mend code, and the probes that
@@ -92,6 +92,22 @@ fi
 %{_datadir}/%{name}/
 
 %changelog
+* Tue Dec 29 2026 The spvmend developers <developers@spvmend.invalid> - 0.3.0-1
+- Add verify and reduce, which find a fault in a program's own launches, and
+  hunt, which tests a driver with generated programs.
+- Mend OpenCL C with overloads from the rules, in a shadow program, so that a
+  correct program keeps its meaning. Stored preludes keep working.
+- Reach operators in source: by PTX on NVIDIA, and by SPIR-V on Intel's CPU
+  runtime.
+- Mend barriers and short subgroups on PoCL, and many faults of built-ins.
+- Add run --require and --strict. The summary says why a fix was not applied.
+- probe lists only what is wrong; --all gives every row. rewrite exits 1 when
+  a patch cannot finish.
+- Pass a signal on to the job once. Refuse a damaged gzip bundle.
+- Keep notes on saved binaries in ~/.cache/spvmend, and add a macro to
+  CHIP_JIT_FLAGS, so that warm caches are safe.
+- Read data format 3. Files in formats 1 and 2 need no change.
+
 * Fri Dec 25 2026 The spvmend developers <developers@spvmend.invalid> - 0.2.0-1
 - Mend PoCL 7's repeated loads from global memory in SPIR-V, and the rounding
   of a constant NaN in a float2.

@@ -6,11 +6,18 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import PREFIXES, ROOT, need, not_quick, read_log, run
+from harness import IS_LONG, PREFIXES, ROOT, need, not_quick, read_log, run
 from shipping import UNPACK_HALF, VECTOR_SIN, as_plain_user, need_root, private_root, public_folder
 
 BUILD_TIME_LIMIT = 3600
+UNOPTIMISED = {
+    "git": ("-DCMAKE_BUILD_TYPE=None",),
+    "tarball": ("-DCMAKE_BUILD_TYPE=None",),
+    "deb": (),
+    "rpm": ("--define", "optflags -O0"),
+}
 ENTRY_POINTS = {
+    "capture": r"cl[A-Z]\w+",
     "opencl-layer": "clGetLayerInfo|clInitLayer|clInitLayerWithProperties|clDeinitLayer",
     "vulkan-layer": "vkNegotiateLoaderLayerInterfaceVersion",
     "preload": r"(PO)?cl[A-Z]\w+|spvmend_redirect_opencl",
@@ -60,7 +67,9 @@ def build_package(repository, kind, *options):
     output = repository.parent / kind
     # With no network, a build that downloads anything fails.
     offline = ["unshare", "--net"] if os.geteuid() == 0 else []
-    run(*offline, repository / "packaging/build", kind, output, *options, timeout=BUILD_TIME_LIMIT)
+    options += () if IS_LONG else UNOPTIMISED[kind]
+    env = {} if IS_LONG else {"DEB_BUILD_OPTIONS": "noopt", "CMAKE_BUILD_TYPE": "None"}
+    run(*offline, repository / "packaging/build", kind, output, *options, env=env, timeout=BUILD_TIME_LIMIT)
     return output
 
 
@@ -69,7 +78,7 @@ def from_git(public, repository):
     """The prefix, with the clone and the build tree gone. The data bundle is beside it."""
     clone, build, prefix, stage = (public / name for name in ("clone", "build", "prefix", "stage"))
     run("git", "clone", repository.as_uri(), clone)
-    run("cmake", "-S", clone, "-B", build, f"-DCMAKE_INSTALL_PREFIX={prefix}")
+    run("cmake", "-S", clone, "-B", build, f"-DCMAKE_INSTALL_PREFIX={prefix}", *(() if IS_LONG else UNOPTIMISED["git"]))
     run("cmake", "--build", build, "--parallel", os.cpu_count(), "--target", "all", "bundle", timeout=BUILD_TIME_LIMIT)
     run("cmake", "--install", build, umask=0o022)
     run("cmake", "--install", build, env={"DESTDIR": stage})

@@ -18,6 +18,8 @@ SPVMEND = BUILD / "bin/spvmend"
 LIB = BUILD / "lib/spvmend"
 TEST_PROGRAMS = BUILD / "tests"
 CODE_REFUSED = 3
+# Otherwise the tests that build spvmend again do not optimise it, to save time.
+IS_LONG = bool(os.environ.get("SPVMEND_TEST_LONG"))
 
 
 def need(path):
