@@ -1,5 +1,6 @@
 #include "cli/common/cli.h"
 #include "cli/probe_file/spirv_text.h"
+#include "cli/reduce/module.h"
 #include "cli/reduce/oracle.h"
 #include "cli/reduce/reducer.h"
 #include "cli/verify/judge/oclgrind.h"
@@ -65,23 +66,13 @@ static void write_unit(const struct reduction *r, size_t index)
         exit(STATUS_FAILED);
 }
 
-/* spirv-reduce puts OpUndef for operands, and Oclgrind does not always follow one. */
-static size_t count_undefined(struct span code)
-{
-    struct spv_module module;
-    size_t count = 0;
-    if (is_spirv(code) && !spv_module_open(&module, (const void *)code.start, code.length))
-        spv_for_each (inst, &module)
-            count += spv_opcode(inst) == SpvOpUndef;
-    return count;
-}
-
 static bool accepts_code(void *context, struct span code)
 {
     struct reduction *r = context;
     struct span best = r->units[r->unit].code;
     show_progress(format("%.30s: %zu %s, after %zu tries", r->launch.kernel, total_size(&r->build),
                          size_unit(&r->build), r->tries++));
+    /* spirv-reduce puts OpUndef for operands, and Oclgrind does not always follow one. */
     if (count_undefined(code) > count_undefined(best))
         return false;
     bool is_smaller = code.length < best.length;
@@ -113,6 +104,25 @@ static bool shrink_sizes(struct reduction *r, double deadline)
     }
 }
 
+/* False if the time ran out. */
+static bool reduce_unit(struct reduction *r, double deadline)
+{
+    const struct span *best = &r->units[r->unit].code;
+    AUTO_TEXT struct text smaller = {0};
+    if (is_spirv(*best) && r->build.unit_count == 1)
+        add_only_kernel(&smaller, *best, r->launch.kernel);
+    if (smaller.length)
+        accepts_code(r, (struct span){smaller.data, smaller.length});
+    struct span start = *best;
+    for (size_t i = 0; is_spirv(start) ? function_by_size(start, i) : !i; i++) {
+        struct reducer reducer = {*best, is_spirv(start) ? function_by_size(start, i) : 0,
+                                  deadline - seconds_now(), accepts_code, r};
+        if (reducer.seconds <= 0 || !run_reducer(&reducer))
+            return false;
+    }
+    return true;
+}
+
 static bool reduce_blame(const struct folder *folder, struct session *session, const struct blame *blame,
                          double seconds)
 {
@@ -137,7 +147,7 @@ static bool reduce_blame(const struct folder *folder, struct session *session, c
     for (; can_start && r.unit < r.build.unit_count; r.unit++) {
         write_unit(&r, r.unit);
         double share = (deadline - seconds_now()) / (double)(r.build.unit_count - r.unit);
-        is_done &= share > 0 && run_reducer(&(struct reducer){r.units[r.unit].code, share, accepts_code, &r});
+        is_done &= reduce_unit(&r, seconds_now() + share);
     }
     if (can_start)
         printf("%s: from %zu %s to %zu, in %s/%s%s\n", r.launch.kernel, total_size(blame->saved.launch.build),

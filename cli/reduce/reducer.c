@@ -79,7 +79,8 @@ bool run_reducer(const struct reducer *reducer)
                 NULL);
     strings_add(&child.command, "env", "-C", folder, tool_for(reducer->code), NULL);
     if (is_spirv(reducer->code))
-        strings_add(&child.command, name, "-o", "reduced.spv", "--", "./test.sh", NULL);
+        strings_add(&child.command, format("--target-function=%u", reducer->function), name, "-o",
+                    "reduced.spv", "--", "./test.sh", NULL);
     else
         strings_add(&child.command, "--n", "1", "--not-c", "--tidy", "--skip-key-off", "./test.sh", name,
                     NULL);

@@ -6,6 +6,7 @@
 
 struct reducer {
     struct span code;
+    uint32_t function; /* the one to shrink, in SPIR-V */
     double seconds;
     bool (*accepts)(void *context, struct span code);
     void *context;
