@@ -274,10 +274,13 @@ const char *print_expression(struct printer *p, struct spv_inst inst, struct spv
     case SpvOpLoad:
         return print_pointee(p, first);
     case SpvOpSelect:
-        return PRINT(arena, "%s ? %s : %s",
-                     printer_shape(p, first).lanes > 1 ? value_as(p, first, mask_of(shape))
-                                                       : print_value(p, first),
-                     print_value(p, spv_arg(inst, 1)), print_value(p, spv_arg(inst, 2)));
+        /* Rusticl 22.3 takes no int that was widened to a long for negative, and so misses the mask's top
+         * bit. */
+        return PRINT(
+            arena,
+            shape.bits == 64 && printer_shape(p, first).lanes > 1 ? "(%s != 0) ? %s : %s" : "%s ? %s : %s",
+            printer_shape(p, first).lanes > 1 ? value_as(p, first, mask_of(shape)) : print_value(p, first),
+            print_value(p, spv_arg(inst, 1)), print_value(p, spv_arg(inst, 2)));
     case SpvOpAny:
     case SpvOpAll:
         return printer_shape(p, first).lanes == 1
