@@ -112,7 +112,9 @@ void program_note_job(struct program *program, const struct job *job)
 void *program_patch_module(struct program *program, const struct spv_module *module,
                            bool (*wants)(const struct patch *patch), size_t *size)
 {
-    LIST(struct job) jobs = {0};
+    /* Jobs are large, so no room to spare. */
+    LIST(struct job) jobs = {calloc(program->choices.count, sizeof(struct job)), 0, 0};
+    jobs.capacity = jobs.items ? program->choices.count : 0;
     uint32_t features = SPV_ALL_FEATURES;
     bool has_memory = true;
     list_for_each (choice, program->choices) {
