@@ -1,5 +1,6 @@
 """What saving launches for `spvmend verify` costs a whole run of OpenMM, in its own CPU time."""
 
+import signal
 import subprocess
 from statistics import median
 
@@ -27,9 +28,9 @@ os.kill(os.getpid(), signal.SIGTERM)
 def cpu_seconds(*verb: object) -> float:
     command = [str(word) for word in (SPVMEND, *verb, "--", PREFIXES / "openmm/bin/python", "-c", PROGRAM)]
     done = subprocess.run(command, env=environment(POCL_7.env), capture_output=True, text=True)
-    if not done.stdout:
+    if done.returncode != -signal.SIGTERM:
         raise BenchError(done.stderr)
-    return float(done.stdout)
+    return float(done.stdout.split()[-1])
 
 
 def saving() -> None:

@@ -25,6 +25,7 @@ def test_every_way_to_launch(tmp_path, driver, reference):
     assert "image" in done.rows["pictured"]["reason"] and "1 skipped" in done.stderr
 
 
+@pytest.mark.long
 def test_the_limit_on_disk(tmp_path):
     source = "kernel void k(global int *w) { w[0] += 1; }\nkernel void large(global int *w) { w[0] = 1; }"
     body = f"code = build({source!r})\nlaunch(code, 'large', 1, 1, Buffer(bytes(2 << 20)))\n"
@@ -64,6 +65,7 @@ def test_the_exit_status_and_signals_are_the_programs(tmp_path):
     assert "damaged" in verify_saved(stopped.folder, INTEL_CPU).rows["k"]["reason"]
 
 
+@pytest.mark.long
 def test_a_loader_that_takes_no_layers(tmp_path):
     loader = need(PREFIXES / "cuda-loader/targets/x86_64-linux/lib/libOpenCL.so.1")
     probe = "kernel void k(global int *w) { w[0] = 1; }"
