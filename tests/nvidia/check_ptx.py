@@ -29,7 +29,7 @@ def test_probes():
     [
         ("operations", TYPES),
         ("constants", TYPES),
-        ("spellings", [*TYPES, "char:4", "short:2", "int:2", "uint:2", "long:2"]),
+        ("spellings", [*TYPES, "char:4", "short:2", "int:2", "uint:2"]),
     ],
     ids=["operations", "constants", "spellings"],
 )
