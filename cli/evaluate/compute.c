@@ -87,6 +87,11 @@ static void join_readings(const struct call *call, uint64_t *x, unsigned first, 
         double value = float_value(given, type.bits);
         if (!is_subnormal(value, type.bits) && !(value == 0 && call->dialect == DIALECT_SHADER))
             continue;
+        /* The sign of a zero that comes of a flush is undefined. */
+        if (call->result.kind == SPV_FLOAT && float_value(answer->bits, call->result.bits) == 0) {
+            answer_widen(answer, call->result.bits, 0.0);
+            answer_widen(answer, call->result.bits, -0.0);
+        }
         for (uint64_t sign = 0; sign < 2; sign++) {
             x[i] = sign << (type.bits - 1);
             if (x[i] == given)

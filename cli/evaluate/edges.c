@@ -31,9 +31,9 @@ struct random random_branch(struct random parent, uint64_t key)
 
 struct purpose purpose_of_letter(char letter, struct spv_shape main)
 {
-    return (struct purpose){letter == 'C' || letter == 'o'   ? FOR_COUNT
-                            : letter == 'N' || letter == 'n' ? FOR_EXPONENT
-                                                             : FOR_VALUE,
+    return (struct purpose){letter == 'C' || letter == 'K' || letter == 'o' ? FOR_COUNT
+                            : letter == 'N' || letter == 'n'                ? FOR_EXPONENT
+                                                                            : FOR_VALUE,
                             main.bits};
 }
 

@@ -55,6 +55,7 @@ struct spv_shape type_of_letter(char letter, struct spv_shape main, struct spv_s
     uint8_t lanes = letter >= 'a' ? 1 : main.lanes;
     switch (letter) {
     case 'R':
+    case 'K':
         return second;
     case 'V':
         return (struct spv_shape){main.kind, main.bits, second.lanes, main.is_signed};

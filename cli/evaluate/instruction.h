@@ -102,7 +102,8 @@ enum {
  *   R  the second type              C     T, as a count of bits                         F  floats of T's
  * shape B  bools                        N     32-bit integers, often exponents              H  halves M  what
  * a comparison gives in OpenCL C          V  T's components, as many as R has t, b, n  one component of T, B
- * and N            o  a 32-bit scalar that counts bits or components p  a 32-bit word */
+ * and N            o  a 32-bit scalar that counts bits or components p  a 32-bit word                K     R,
+ * as a count of bits */
 struct instruction {
     const char *spirv;  /* as in a rule; NULL if there is none */
     const char *source; /* a function, or an operator with %0, %1 and %2; NULL if there is none */

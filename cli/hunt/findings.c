@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    PROGRAMS_REDUCED_ANYWAY = 3 /* on each target: programs with the same traits may still differ in cause */
+    PROGRAMS_REDUCED_ANYWAY = 6 /* on each target: programs with the same traits may still differ in cause */
 };
 
 static const struct {

@@ -181,7 +181,7 @@ static void add_new_rules(struct ward *ward)
     }
 }
 
-/* Findings that one patch cures have one cause. */
+/* Findings that one patch or variable cures are taken to have one cause. */
 static void record_cures(struct ward *ward)
 {
     list_for_each (patient, ward->patients) {
@@ -194,7 +194,8 @@ static void record_cures(struct ward *ward)
         finding->patch = attempt->cure.effects.values[KEY_PATCH];
         finding->entry = cure_entry(&attempt->cure, &ward->found->device, "hunt", NULL);
         cure_copy_patch(&attempt->cure, ward->hunt->folder);
-        for (struct patient *other = ward->patients.items; other < patient && finding->patch; other++) {
+        for (struct patient *other = ward->patients.items;
+             other < patient && attempt->cure.cost <= COST_VARIABLE; other++) {
             if (other->finding->state == FINDING_GONE || !other->cured_by ||
                 strcmp(other->finding->cure, finding->cure) != 0 ||
                 other->probe->route != patient->probe->route)

@@ -55,15 +55,25 @@ static double end_of_search(const struct hunt *hunt)
     return hunt->tests ? INFINITY : hunt->seconds - fmin(needed, hunt->seconds / 8.0);
 }
 
-/* Breadth first: one overload of each built-in, and then the others, above all in the route that most
- * programs take. */
+/* Breadth first: a batch of each kind, and one overload of each built-in. */
+static bool comes_before(const struct stream *a, const struct stream *b)
+{
+    bool is_urgent[2];
+    for (size_t i = 0; i < 2; i++) {
+        const struct stream *stream = i ? b : a;
+        is_urgent[i] = !stream->dealt ||
+                       (stream->deck.kind == KIND_BUILT_INS && stream->dealt < stream->deck.family_count);
+    }
+    return is_urgent[0] != is_urgent[1] ? is_urgent[0] : a->share_used < b->share_used;
+}
+
+/* Then the other overloads get most of the time, above all by the route that most programs take. */
 static double weight_of(const struct stream *stream)
 {
     static const double WEIGHTS[KIND_COUNT] = {2, 2, 0.5, 1.5, 2};
     const struct deck *deck = &stream->deck;
     bool is_first_route = stream->target->abilities.dialect != DIALECT_KERNEL;
-    if (deck->kind == KIND_BUILT_INS && stream->dealt < deck->family_count)
-        return 100;
+
     if (deck->kind == KIND_BUILT_INS && stream->dealt < deck_size(deck))
         return is_first_route ? 16 : 2;
     if (deck->kind == KIND_GROUPS && stream->dealt < deck->family_count)
@@ -89,8 +99,7 @@ static struct task next_batch(struct hunt *hunt)
 {
     struct stream *chosen = NULL;
     list_for_each (stream, hunt->streams)
-        if ((!hunt->tests || stream->dealt < hunt->tests) &&
-            (!chosen || stream->share_used < chosen->share_used))
+        if ((!hunt->tests || stream->dealt < hunt->tests) && (!chosen || comes_before(stream, chosen)))
             chosen = stream;
     if (!chosen)
         return (struct task){0};

@@ -94,16 +94,14 @@ static const char *emit_group(struct module *m, const struct term *term)
         return emit(m, "Op%s%s%s %s %s %s %s", family,
                     term->combiner >= COMBINE_AND ? "Bitwise" : sort_of(term), COMBINERS[term->combiner],
                     type, scope, form, value);
-    if (term->form < GROUP_ALL) {
-        const char *source = emit_term(m, term->args[1]);
-        if (!term->is_in_subgroup)
-            source =
-                emit(m, "OpUConvert %s %s", type_id(m, (struct spv_shape){SPV_INT, 64, 1, false}), source);
+    const char *source = term->form < GROUP_ALL ? emit_term(m, term->args[1]) : "";
+    if (*source && !term->is_in_subgroup)
+        source = emit(m, "OpUConvert %s %s", type_id(m, (struct spv_shape){SPV_INT, 64, 1, false}), source);
+    if (*source && !term->is_cast)
         return emit(m, "Op%s%s %s %s %s %s", family, form, type, scope, value, source);
-    }
     const char *truth = type_id(m, (struct spv_shape){SPV_BOOL, 32, 1, false}), *zero = word_id(m, 0);
-    const char *vote = emit(m, "Op%s%s %s %s %s", family, form, truth, scope,
-                            emit(m, "OpINotEqual %s %s %s", truth, value, zero));
+    const char *vote = emit(m, "Op%s%s %s %s %s %s", family, form, truth, scope,
+                            emit(m, "OpINotEqual %s %s %s", truth, value, zero), source);
     return emit(m, "OpSelect %s %s %s %s", type, vote, word_id(m, 1), zero);
 }
 

@@ -156,7 +156,9 @@ void add_term_name(struct text *text, const struct term *term, enum dialect dial
                                             "sub", "inc", "dec", "xchg", "cmpxchg"};
     if (term->kind == TERM_GROUP)
         text_printf(text, "%s_group_%s%s", term->is_in_subgroup ? "sub" : "work", FORMS[term->form],
-                    term->form < GROUP_BROADCAST ? COMBINERS[term->combiner] : "");
+                    term->form < GROUP_BROADCAST ? COMBINERS[term->combiner]
+                    : term->is_cast              ? "_bool"
+                                                 : "");
     else if (term->is_explicit)
         text_printf(text,
                     term->combiner == COMBINE_EXCHANGE ? "atomic_exchange_explicit%.0s"

@@ -91,7 +91,7 @@ struct term {
 
     struct call call;
     struct spv_shape main; /* the T of its signature */
-    bool is_cast;          /* OpenCL C spells this conversion as a cast */
+    bool is_cast; /* OpenCL C spells this conversion as a cast; a broadcast in SPIR-V passes a bool */
 
     enum space space;
     bool is_unpadded;

@@ -3,6 +3,7 @@
 #include "cli/hunt/kinds/interpret.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -63,7 +64,7 @@ void add_subgroup_count(struct arena *arena, enum dialect dialect, struct action
 static bool has_group_function(const struct abilities *abilities, const struct term *term)
 {
     bool is_float = term->type.kind == SPV_FLOAT, is_bitwise = term->combiner >= COMBINE_AND;
-    if (term->form >= GROUP_ALL && scalar_bit(term->type) != scalar_bit(WORD))
+    if ((term->form >= GROUP_ALL || term->is_cast) && scalar_bit(term->type) != scalar_bit(WORD))
         return false;
     if (abilities->dialect != DIALECT_SHADER)
         return !is_bitwise && (term->form != GROUP_SHUFFLE ||
@@ -104,6 +105,10 @@ void list_group_functions(struct deck *deck, struct arena *arena)
                 deck, arena,
                 (struct term){
                     .kind = TERM_GROUP, .form = i / 2, .combiner = combiner, .is_in_subgroup = i % 2});
+    for (unsigned i = 0; i < 2 && deck->abilities->dialect == DIALECT_KERNEL; i++)
+        list_family(
+            deck, arena,
+            (struct term){.kind = TERM_GROUP, .form = GROUP_BROADCAST, .is_in_subgroup = i, .is_cast = true});
     for (unsigned i = 0; i < 4 * COMBINER_COUNT; i++)
         list_family(deck, arena,
                     (struct term){.kind = TERM_ATOMIC,
@@ -128,10 +133,12 @@ static uint64_t draw_value(struct random *random, const struct table *table, uns
                   (overload->combiner >= COMBINE_SUB && overload->combiner < COMBINE_EXCHANGE);
     int small = 1 + (int)random_below(random, 15);
     small = group == 1 || (group > 1 && one_in(random, 2)) ? -small : small;
+    if (overload->is_cast)
+        return one_in(random, 2);
+    if (is_vote && group == 3)
+        return one_in(random, 2) ? 0 : (uint32_t)-abs(small);
     if (is_vote)
-        return group == 1 || (group > 1 && one_in(random, group == 2 ? 8 : 2))
-                   ? 0
-                   : 1u << random_below(random, 32);
+        return group == 1 || (group > 1 && one_in(random, 8)) ? 0 : 1u << random_below(random, 32);
     if (type.kind == SPV_FLOAT) {
         double largest = table->dialect == DIALECT_SHADER ? 1e30 : INFINITY;
         return float_bits(group == 3 && !is_sum && one_in(random, 2) ? copysign(largest, small) : small,

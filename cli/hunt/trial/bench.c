@@ -25,8 +25,7 @@ static double wall_limit(double cpu_limit)
 {
     double load = 0;
     getloadavg(&load, 1);
-    return (START_SECONDS + 1.5 * cpu_limit) *
-           fmax(1, 4 * (load / (double)sysconf(_SC_NPROCESSORS_ONLN) - 1));
+    return (START_SECONDS + 1.5 * cpu_limit) * fmax(1, load / (double)sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 bool bench_has_time(const struct bench *bench)

@@ -89,7 +89,7 @@ static struct judgement judge_test(const struct trial *trial, const struct check
         return judgement;
     if (!changed)
         judgement.symptom = SYMPTOM_NO_RESULT;
-    else if (trial->tests[first->test]->formula && wrong > judgement.values / 2)
+    else if (trial->tests[first->test]->formula && 10 * wrong > 9 * judgement.values)
         judgement.symptom = SYMPTOM_MOSTLY_WRONG;
     judgement.row = worst->row;
     judgement.example = changed ? example_of(trial, worst, first->offset, bits_at(buffer, worst), arena)
