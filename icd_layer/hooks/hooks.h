@@ -1,4 +1,4 @@
-/* The OpenCL calls that spvmend steps into. The layer, the preload shim and the audit route all share these
+/* The OpenCL calls that spvmend steps into. The layer, the preload shim and the auditor all share these
  * hooks, and differ only in how they are reached and in where `next` comes from. */
 #pragma once
 

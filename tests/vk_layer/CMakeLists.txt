@@ -1,7 +1,7 @@
-add_executable(vulkan-routes routes.c client.c work.c)
-add_executable(vulkan-mocked-routes mocked_routes.c client.c)
+add_executable(vulkan-ways ways.c client.c work.c)
+add_executable(vulkan-mocked-ways mocked_ways.c client.c)
 add_executable(vulkan-lifetimes lifetimes.c client.c)
-foreach(program IN ITEMS vulkan-routes vulkan-mocked-routes vulkan-lifetimes)
+foreach(program IN ITEMS vulkan-ways vulkan-mocked-ways vulkan-lifetimes)
     target_link_libraries(${program} PRIVATE spvmend_engine)
 endforeach()
 

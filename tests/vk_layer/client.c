@@ -106,12 +106,12 @@ const void *after_unknown(const void *chain)
     return FROZEN(VkBaseInStructure, (VkStructureType)1000999999, chain);
 }
 
-void run_route(const struct route *routes, size_t count, int argc, char **argv)
+void run_way(const struct way *ways, size_t count, int argc, char **argv)
 {
-    expect(argc >= 3, "usage: ROUTE CODE.spv [ARGUMENT]");
-    const struct route *route = routes;
-    while (route < routes + count && strcmp(route->name, argv[1]) != 0)
-        route++;
-    expect(route < routes + count, argv[1]);
-    route->run(read_code(argv[2]), argv[3]);
+    expect(argc >= 3, "usage: WAY CODE.spv [ARGUMENT]");
+    const struct way *way = ways;
+    while (way < ways + count && strcmp(way->name, argv[1]) != 0)
+        way++;
+    expect(way < ways + count, argv[1]);
+    way->run(read_code(argv[2]), argv[3]);
 }

@@ -41,10 +41,10 @@ VkPipelineShaderStageCreateInfo stage_of(VkShaderStageFlagBits kind, VkShaderMod
 /* Puts a structure that no header knows at the start of a chain. */
 const void *after_unknown(const void *chain);
 
-struct route {
+struct way {
     const char *name;
     void (*run)(const VkShaderModuleCreateInfo *code, const char *argument);
 };
 
-/* Takes the command line ROUTE CODE.spv [ARGUMENT]. */
-void run_route(const struct route *routes, size_t count, int argc, char **argv);
+/* Takes the command line WAY CODE.spv [ARGUMENT]. */
+void run_way(const struct way *ways, size_t count, int argc, char **argv);

@@ -76,8 +76,7 @@ static void owners(const VkShaderModuleCreateInfo *code, const char *argument)
 
 int main(int argc, char **argv)
 {
-    static const struct route ROUTES[] = {
-        {"threads", in_threads}, {"reloads", reloading}, {"owners", owners}};
-    run_route(ROUTES, COUNT_OF(ROUTES), argc, argv);
+    static const struct way WAYS[] = {{"threads", in_threads}, {"reloads", reloading}, {"owners", owners}};
+    run_way(WAYS, COUNT_OF(WAYS), argc, argv);
     return 0;
 }

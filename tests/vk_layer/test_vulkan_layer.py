@@ -76,7 +76,7 @@ def mock(refuses=None):
     return env | ({"MOCK_REFUSES": refuses} if refuses else {})
 
 
-REAL_ROUTES = [
+REAL_WAYS = [
     *[(driver, "comp", "module", minor) for driver in VULKAN_DRIVERS for minor in (None, "0", "3")],
     *[(driver, "comp", "chain", before) for driver in VULKAN_DRIVERS for before in (None, "known", "unknown")],
     *[(driver, "vert", "graphics", kind) for driver in VULKAN_DRIVERS for kind in (None, "library")],
@@ -86,10 +86,10 @@ REAL_ROUTES = [
 ]
 
 
-@pytest.mark.parametrize(("driver", "stage", "route", "argument"), REAL_ROUTES, ids=str)
-def test_each_route_is_mended_once(loader, driver, stage, route, argument):
-    arguments = [route, shader(stage), *filter(None, [argument])]
-    assert output("routes", *arguments, flags=COUNT, driver=driver) == MENDED_ONCE
+@pytest.mark.parametrize(("driver", "stage", "way", "argument"), REAL_WAYS, ids=str)
+def test_each_way_is_mended_once(loader, driver, stage, way, argument):
+    arguments = [way, shader(stage), *filter(None, [argument])]
+    assert output("ways", *arguments, flags=COUNT, driver=driver) == MENDED_ONCE
 
 
 @pytest.mark.parametrize(
@@ -97,19 +97,19 @@ def test_each_route_is_mended_once(loader, driver, stage, route, argument):
 )
 def test_the_validation_layer_below_is_silent(stage, arguments):
     """It would print to standard output, of leaked objects too."""
-    assert output("routes", *arguments, shader(stage), flags=COUNT, driver=LAVAPIPE_22, env=VALIDATION) == MENDED_ONCE
+    assert output("ways", *arguments, shader(stage), flags=COUNT, driver=LAVAPIPE_22, env=VALIDATION) == MENDED_ONCE
 
 
-@pytest.mark.parametrize("route", ["module", "chain", "object"])
-def test_a_real_fault_is_fixed_by_default(route):
+@pytest.mark.parametrize("way", ["module", "chain", "object"])
+def test_a_real_fault_is_fixed_by_default(way):
     """By "module", this is a Vulkan 1.0 program, which cannot ask for the driver's name itself."""
     code = shader(body="w[0] = int(sign(w[0]) == -1); w[1] = bitCount(sign(w[1])); w[2] = findMSB(uint(sign(w[2])));")
-    assert output("routes", route, code) == "0 64 63"
-    assert output("routes", route, code, flags=[]) == "1 32 31"
+    assert output("ways", way, code) == "0 64 63"
+    assert output("ways", way, code, flags=[]) == "1 32 31"
 
 
 def test_a_pipeline_cache_neither_hides_nor_keeps_a_fix(tmp_path):
-    arguments = ["routes", "cache", shader(), tmp_path / "cache"]
+    arguments = ["ways", "cache", shader(), tmp_path / "cache"]
     env = {"MESA_SHADER_CACHE_DISABLE": "false"}
     assert [output(*arguments, flags=flags, env=env) for flags in (None, COUNT, None)] == [
         UNMENDED,
@@ -119,7 +119,7 @@ def test_a_pipeline_cache_neither_hides_nor_keeps_a_fix(tmp_path):
 
 
 def test_a_shader_binary_lasts_as_long_as_the_plan(loader, tmp_path):
-    arguments = ["routes", "object", shader(), tmp_path / "binary"]
+    arguments = ["ways", "object", shader(), tmp_path / "binary"]
     assert output(*arguments) == UNMENDED
     assert output(*arguments, flags=NOTHING) == f"reused\n{UNMENDED}"
     assert output(*arguments, flags=COUNT) == f"stale\n{MENDED_ONCE}"
@@ -130,7 +130,7 @@ def test_a_shader_binary_lasts_as_long_as_the_plan(loader, tmp_path):
 
 def test_an_identifier_lasts_as_long_as_the_plan(loader, tmp_path):
     """The mock's cache holds both the mended and the original pipeline. The second try has an unknown structure."""
-    arguments = ["mocked-routes", "identifier", shader(), tmp_path / "identifier"]
+    arguments = ["mocked-ways", "identifier", shader(), tmp_path / "identifier"]
     miss = "miss =1000297000"
     output(*arguments, env=mock())
     assert output(*arguments, env=mock(), flags=NOTHING) == "original =0 original =0"
@@ -141,7 +141,7 @@ def test_an_identifier_lasts_as_long_as_the_plan(loader, tmp_path):
 
 def test_uuids_and_the_global_key_follow_the_plan(loader, config_folder):
     def keys(flags):
-        return output("mocked-routes", "keys", code, env=mock(), flags=flags).split()
+        return output("mocked-ways", "keys", code, env=mock(), flags=flags).split()
 
     code = shader()
     bare, mended = keys(None), keys(COUNT)
@@ -152,7 +152,7 @@ def test_uuids_and_the_global_key_follow_the_plan(loader, config_folder):
 
 
 @pytest.mark.parametrize(
-    ("route", "expected"),
+    ("way", "expected"),
     [
         ("vendors", "mended mended =0 mended mended =0 mended mended mended =0"),
         ("deferral", "mended mended =0 mended mended =0"),
@@ -160,21 +160,21 @@ def test_uuids_and_the_global_key_follow_the_plan(loader, config_folder):
         ("ignored", "=0 =0 =0 =0"),
     ],
 )
-def test_routes_that_only_the_mock_has(loader, route, expected):
-    assert output("mocked-routes", route, shader(), env=mock(), flags=COUNT) == expected
+def test_ways_that_only_the_mock_has(loader, way, expected):
+    assert output("mocked-ways", way, shader(), env=mock(), flags=COUNT) == expected
 
 
 @pytest.mark.parametrize(
-    ("route", "refuses", "expected"),
+    ("way", "refuses", "expected"),
     [
         ("batch", "modules", "original mended mended+refused original mended original =0"),
         ("batch", "pipelines", "mended+refused mended mended+refused original mended original =0"),
         ("objects", "pipelines", "mended mended+refused mended original =0"),
     ],
 )
-def test_refused_code_is_retried_while_the_rest_stays_mended(route, refuses, expected):
+def test_refused_code_is_retried_while_the_rest_stays_mended(way, refuses, expected):
     sturdy = shader(body="int sturdy = w[1]; w[0] = sturdy ^ w[2];")
-    printed, warnings = launch("mocked-routes", route, shader(), sturdy, env=mock(refuses), flags=COUNT)
+    printed, warnings = launch("mocked-ways", way, shader(), sturdy, env=mock(refuses), flags=COUNT)
     assert printed == expected
     assert set(warnings) == {
         "the driver refused code mended by patch count, and took it without; its results may be wrong"
@@ -188,7 +188,7 @@ def counting_quirk(folder, more="patch = count"):
 
 def test_the_summary_takes_back_a_module_that_is_refused_in_its_pipelines(config_folder):
     sturdy = shader(body="int sturdy = w[1]; w[0] = sturdy ^ w[2];")
-    command = [TEST_PROGRAMS / "vulkan-mocked-routes", "batch", shader(), sturdy]
+    command = [TEST_PROGRAMS / "vulkan-mocked-ways", "batch", shader(), sturdy]
     summaries = [
         run(SPVMEND, "run", *counting_quirk(config_folder), "--", *command, env=LAVAPIPE_26.env | mock(refuses)).stderr
         for refuses in (None, "pipelines")
@@ -197,11 +197,11 @@ def test_the_summary_takes_back_a_module_that_is_refused_in_its_pipelines(config
     assert "mended 1 program " in summaries[1] and "NOT applied to 2 programs" in summaries[1]
 
 
-@pytest.mark.parametrize(("route", "refuses"), [("batch", "pipelines"), ("objects", "pipelines")])
-def test_an_object_without_its_required_fix_is_not_made(config_folder, route, refuses):
+@pytest.mark.parametrize(("way", "refuses"), [("batch", "pipelines"), ("objects", "pipelines")])
+def test_an_object_without_its_required_fix_is_not_made(config_folder, way, refuses):
     sturdy = shader(body="int sturdy = w[1]; w[0] = sturdy ^ w[2];")
     flags = [*counting_quirk(config_folder), "--require", "counting"]
-    printed, warnings = launch("mocked-routes", route, shader(), sturdy, env=mock(refuses), flags=flags, check=False)
+    printed, warnings = launch("mocked-ways", way, shader(), sturdy, env=mock(refuses), flags=flags, check=False)
     assert printed.endswith("=-13") and "leaked" not in printed
     assert "quirk counting is required, but the driver refused the mended code; the build fails" in warnings
 
@@ -209,25 +209,25 @@ def test_an_object_without_its_required_fix_is_not_made(config_folder, route, re
 @pytest.mark.parametrize(("spelt", "version"), [("535.261.03", "535.261.3"), ("", "535.5.3")])
 def test_nvidias_minor_version_does_not_wrap(spelt, version, tmp_path):
     env = LAVAPIPE_26.env | mock() | {"MOCK_NVIDIA": spelt}
-    run(SPVMEND, "run", "--log", tmp_path / "log", TEST_PROGRAMS / "vulkan-mocked-routes", "ignored", shader(), env=env)
+    run(SPVMEND, "run", "--log", tmp_path / "log", TEST_PROGRAMS / "vulkan-mocked-ways", "ignored", shader(), env=env)
     assert {(each["driver"], each["driver_version"]) for each in read_log(tmp_path / "log", "device")} == {
         ("nvidia", version)
     }
 
 
 def test_a_failure_that_is_not_ours_is_passed_on_in_silence():
-    printed = output("mocked-routes", "batch", shader(), shader(), env=mock("everything"), flags=COUNT)
+    printed = output("mocked-ways", "batch", shader(), shader(), env=mock("everything"), flags=COUNT)
     assert printed.endswith("original original original =-13")
 
 
 def test_a_deferred_refusal_names_the_patch():
-    printed, warnings = launch("mocked-routes", "deferral", shader(), env=mock("pipelines"), flags=COUNT)
+    printed, warnings = launch("mocked-ways", "deferral", shader(), env=mock("pipelines"), flags=COUNT)
     assert printed.endswith("=-13")
     assert "patch count; to see whether that is the cause" in warnings[0]
 
 
-@pytest.mark.parametrize(("route", "modules"), [("threads", 8 * 3 + 1), ("reloads", 5 * 3)])
-def test_many_instances_and_devices(loader, route, modules, tmp_path):
+@pytest.mark.parametrize(("way", "modules"), [("threads", 8 * 3 + 1), ("reloads", 5 * 3)])
+def test_many_instances_and_devices(loader, way, modules, tmp_path):
     log = tmp_path / "log"
     run(
         SPVMEND,
@@ -237,7 +237,7 @@ def test_many_instances_and_devices(loader, route, modules, tmp_path):
         *COUNT,
         "--",
         TEST_PROGRAMS / "vulkan-lifetimes",
-        route,
+        way,
         shader(),
         env=LAVAPIPE_22.env,
     )
@@ -278,8 +278,8 @@ def test_an_installed_layer_needs_no_variable_of_ours(loader, moved_installation
         "[quirk count]\nsummary = Count\napi = vulkan\npatch = count\ndefault = on\nevidence = reported\n"
     )
     env = {"XDG_DATA_DIRS": moved_installation / "share"}
-    assert output("routes", "module", shader(), env=env) == MENDED_ONCE
-    assert output("routes", "module", shader(), env=env | {"SPVMEND_NO_VULKAN_LAYER": "1"}) == UNMENDED
+    assert output("ways", "module", shader(), env=env) == MENDED_ONCE
+    assert output("ways", "module", shader(), env=env | {"SPVMEND_NO_VULKAN_LAYER": "1"}) == UNMENDED
 
 
 @pytest.mark.parametrize("is_renamed", [False, True])
@@ -289,6 +289,6 @@ def test_two_copies_mend_once(loader, moved_installation, is_renamed, tmp_path):
     manifest["layer"]["name"] += "_too" * is_renamed
     (moved_installation / MANIFEST).write_text(json.dumps(manifest))
     options = {"flags": COUNT, "env": {"XDG_DATA_DIRS": moved_installation / "share"}}
-    arguments = ["routes", "object", shader(), tmp_path / "binary"]
+    arguments = ["ways", "object", shader(), tmp_path / "binary"]
     assert output(*arguments, **options) == MENDED_ONCE
     assert output(*arguments, **options) == f"reused\n{MENDED_ONCE}"

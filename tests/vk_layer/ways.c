@@ -1,4 +1,4 @@
-/* Hands a shader to a real driver by one route, runs it once, and prints what it wrote. */
+/* Hands a shader to a real driver by one way, runs it once, and prints what it wrote. */
 #include "engine/base/file.h"
 #include "tests/vk_layer/work.h"
 
@@ -249,10 +249,9 @@ static void by_object(const VkShaderModuleCreateInfo *code, const char *path)
 
 int main(int argc, char **argv)
 {
-    static const struct route ROUTES[] = {{"module", by_module}, {"chain", by_chain},
-                                          {"cache", by_cache},   {"graphics", by_graphics},
-                                          {"rays", by_rays},     {"object", by_object}};
-    run_route(ROUTES, COUNT_OF(ROUTES), argc, argv);
+    static const struct way WAYS[] = {{"module", by_module},     {"chain", by_chain}, {"cache", by_cache},
+                                      {"graphics", by_graphics}, {"rays", by_rays},   {"object", by_object}};
+    run_way(WAYS, COUNT_OF(WAYS), argc, argv);
     close_device();
     close_instance();
     return 0;

@@ -1,4 +1,4 @@
-/* Takes the routes that only the mock has. The mock prints what it is given, and this adds the results. */
+/* Takes the ways that only the mock has. The mock prints what it is given, and this adds the results. */
 #include "engine/base/file.h"
 #include "tests/vk_layer/client.h"
 
@@ -208,7 +208,7 @@ static void print_keys(const VkShaderModuleCreateInfo *code, const char *argumen
 
 int main(int argc, char **argv)
 {
-    static const struct route ROUTES[] = {
+    static const struct way WAYS[] = {
         {"batch", by_batch},       {"objects", by_objects},
         {"vendors", by_vendors},   {"ignored", with_ignored_stages},
         {"deferral", by_deferral}, {"identifier", by_identifier},
@@ -216,7 +216,7 @@ int main(int argc, char **argv)
     };
     open_instance(VK_API_VERSION_1_3);
     open_device("", NULL);
-    run_route(ROUTES, COUNT_OF(ROUTES), argc, argv);
+    run_way(WAYS, COUNT_OF(WAYS), argc, argv);
     close_device();
     close_instance();
     return 0;
