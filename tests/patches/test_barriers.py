@@ -241,7 +241,7 @@ def test_an_index_that_work_items_do_not_choose_stays_open_to_the_optimiser(body
 
 STRIDES = {
     "masked": ("3 * id & 15", 3),
-    "remainder": ("(id * 7u) % 16", 7),
+    "by_remainder": ("(id * 7u) % 16", 7),
     "by_size": ("get_global_id(0) * 5 & (SIZE - 1)", 5),
     "by_variable": ("place % SIZE", 5),
 }
