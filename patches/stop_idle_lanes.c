@@ -9,11 +9,11 @@ static void edit_source(struct edits *edits)
     if (!source_meets(edits->survey, MEETS_GROUP))
         return;
     AUTO_SKELETON struct skeleton skeleton;
-    if (!skeleton_make(&skeleton, edits))
+    if (!skeleton_make_wary_of_memory(&skeleton, edits))
         return;
     size_t count_before = edits->list.count;
     list_for_each (function, skeleton.tree.functions)
-        if (function->is_kernel && skeleton_shapes(&skeleton, function).has_barrier_loop &&
+        if (function->is_kernel && skeleton_shapes(&skeleton, function).has_divergent_barrier_loop &&
             !edit_after(edits, function->body->all.first, "if (spvmend_is_idle()) return;"))
             edits->problem = "a kernel starts in text that cannot be changed";
     if (edits->list.count > count_before)
@@ -23,6 +23,7 @@ static void edit_source(struct edits *edits)
 }
 
 const struct pass pass_stop_idle_lanes = {
-    .summary = "Return at once in the lanes past the width of the group, in kernels with a barrier in a loop",
+    .summary =
+        "Return at once in the lanes past the width of the group, where memory steers a loop with a barrier",
     .edit = edit_source,
 };

@@ -154,7 +154,8 @@ static bool find_stops(struct judge *j)
         place->is_stop = gets_barrier || j->steps[step].meeting;
         place->stop = place->is_stop ? step : j->places[j->p->dominator[step]].stop;
         has_stop |= place->is_stop;
-        j->shapes.has_barrier_loop |= loop.has_barrier;
+        j->shapes.has_steered_barrier |= loop.has_barrier;
+        j->shapes.has_divergent_barrier_loop |= loop.has_barrier && j->steps[step].divergence;
         j->shapes.has_uneven_loop |=
             loop.has_barrier && loop.has_quiet_round && loop.exits && loop.varying_exits == loop.exits;
         j->shapes.is_tangled |= (loop.has_barrier && loop.exits != 1) ||
@@ -229,7 +230,7 @@ static void judge_meetings(struct judge *j)
         j->shapes.has_divergent_subgroup_call |= step->meeting == MEETS_SUBGROUP && step->divergence &&
                                                  !j->places[j->p->order[rank]].is_proved_uniform;
     }
-    j->shapes.has_steered_barrier = count != unsteered || j->shapes.has_barrier_loop;
+    j->shapes.has_steered_barrier |= count != unsteered;
 }
 
 static void judge_kernel(struct judge *j)
@@ -273,7 +274,7 @@ struct shapes shapes_of(struct shape_finder *finder, spv_id kernel)
         return j.shapes;
     return (struct shapes){.has_barrier = true,
                            .has_steered_barrier = true,
-                           .has_barrier_loop = true,
+                           .has_divergent_barrier_loop = true,
                            .is_tangled = true,
                            .has_divergent_subgroup_call = finder->has_subgroup_calls};
 }

@@ -11,7 +11,7 @@ enum {
 struct shapes {
     bool has_barrier;
     bool has_steered_barrier; /* in a branch or a loop */
-    bool has_barrier_loop;
+    bool has_divergent_barrier_loop;
     bool is_tangled;      /* so is a kernel that is too large to tell */
     bool has_open_loop;   /* a loop with a barrier ends in a divergent branch */
     bool has_uneven_loop; /* some work-items may go round it more often, and pass its barriers by */

@@ -188,10 +188,10 @@ static void add_module(struct sketch *s)
         skeleton->words.items[3] = s->next_id;
 }
 
-bool skeleton_make(struct skeleton *skeleton, struct edits *edits)
+static bool make(struct skeleton *skeleton, struct edits *edits, bool memory_varies)
 {
     struct arena *arena = &edits->survey->arena;
-    *skeleton = (struct skeleton){.failed = &arena->failed};
+    *skeleton = (struct skeleton){.failed = &arena->failed, .memory_varies = memory_varies};
     arena->failed |= !program_tree_make(&skeleton->tree, edits->survey);
     skeleton->labels = arena_new(arena, spv_id, skeleton->tree.statements.count + 1);
     struct sketch *s = arena_new(arena, struct sketch, 1);
@@ -212,6 +212,16 @@ bool skeleton_make(struct skeleton *skeleton, struct edits *edits)
     spv_builder_init(&skeleton->b, &skeleton->module, 0);
     arena->failed |= !shape_finder_start(&skeleton->finder, &skeleton->b);
     return !arena->failed;
+}
+
+bool skeleton_make(struct skeleton *skeleton, struct edits *edits)
+{
+    return make(skeleton, edits, false);
+}
+
+bool skeleton_make_wary_of_memory(struct skeleton *skeleton, struct edits *edits)
+{
+    return make(skeleton, edits, true);
 }
 
 void skeleton_free(struct skeleton *skeleton)

@@ -12,6 +12,7 @@ struct skeleton {
     LIST(uint32_t) words;
     spv_id *labels; /* for each statement, the block where it starts; 0 on an unlikely side of an #if */
     bool has_kernel;
+    bool memory_varies;
     bool *failed; /* by lack of memory */
     struct spv_module module;
     struct spv_builder b;
@@ -22,6 +23,8 @@ struct skeleton {
 
 /* It must not be moved. Free it even if this returns false; `edits` then knows why. */
 bool skeleton_make(struct skeleton *skeleton, struct edits *edits);
+/* The same, as if all that is read through a pointer differed between work-items. */
+bool skeleton_make_wary_of_memory(struct skeleton *skeleton, struct edits *edits);
 void skeleton_free(struct skeleton *skeleton);
 
 /* A kernel has its own shapes and those of what it calls. In a unit without kernels, so has every function.

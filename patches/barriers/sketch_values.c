@@ -73,6 +73,21 @@ static struct stretch next_item(struct stretch *list)
     return item;
 }
 
+static bool is_prefix(const struct token *token, const char *signs)
+{
+    if (!token_is_among(token, signs))
+        return false;
+    if (token_is(token - 1, ")"))
+        return token_is(token - 2, "*"); /* a cast */
+    return token[-1].kind == TOKEN_SIGN ? !token_is(token - 1, "]")
+                                        : token_is_among(token - 1, "return else do");
+}
+
+static bool reads_memory(const struct token *at)
+{
+    return token_is_among(at, "[ ->") || is_prefix(at, "*") || starts_with(at, "vload read_image");
+}
+
 static spv_id read_value(struct sketch *s, struct stretch expression);
 
 static spv_id call_function(struct sketch *s, const struct function *callee, const struct function *end,
@@ -130,6 +145,8 @@ static spv_id read_value(struct sketch *s, struct stretch expression)
     for (const struct token *at = expression.first; at < expression.end; at++) {
         if (at->kind == TOKEN_SIGN && token_is_among(at, "? && ||"))
             condition = value;
+        if (s->skeleton->memory_varies && reads_memory(at))
+            value = add(s, value, load(s, ID_LANE));
         if (at->kind != TOKEN_NAME || at->is_unlikely)
             continue;
         bool is_call = at + 1 < expression.end && token_is(at + 1, "(");
@@ -142,16 +159,6 @@ static spv_id read_value(struct sketch *s, struct stretch expression)
     }
     s->depth--;
     return value;
-}
-
-static bool is_prefix(const struct token *token, const char *signs)
-{
-    if (!token_is_among(token, signs))
-        return false;
-    if (token_is(token - 1, ")"))
-        return token_is(token - 2, "*"); /* a cast */
-    return token[-1].kind == TOKEN_SIGN ? !token_is(token - 1, "]")
-                                        : token_is_among(token - 1, "return else do");
 }
 
 /* As in `x += y` and `x = x + y`. */

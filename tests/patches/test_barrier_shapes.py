@@ -180,3 +180,9 @@ def test_a_program_that_is_cut_short_anywhere_does_no_harm(patch):
     words = program(TANGLED["a barrier in a switch"] + TANGLED["a goto"] + SOME_SUBGROUPS["in a choice"]).split()
     source = "\n".join(" ".join(words[:end] + ["; } ) }"] * 4) for end in range(len(words)))
     assert spvmend("rewrite", scratch_file(source, ".cl"), "--patch", patch, check=False).returncode in (0, 1)
+
+
+@pytest.mark.parametrize("count, stops", [("n", False), ("get_local_size(0)", False), ("w[0]", True), ("*w", True)])
+def test_idle_lanes_are_stopped_only_where_they_could_count_differently(count, stops):
+    source = program(f"int count = {count}; for (int i = 0; i < count; i++) {SYNC}")
+    assert (b"spvmend_is_idle" in rewritten(source, "stop-idle-lanes")[0]) == stops
