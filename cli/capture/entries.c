@@ -95,6 +95,7 @@ static void find_loader(const void *caller)
 }
 
 /* `return` of a void call is an extension that both compilers have. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a declaration
 #define DEFINE_ENTRY(version, type, name, parameters, arguments)   \
     static type preloaded_##name parameters                        \
     {                                                              \
@@ -102,4 +103,5 @@ static void find_loader(const void *caller)
         return (is_layer ? loader.name : capture_##name)arguments; \
     }                                                              \
     INTERPOSE(preloaded_##name, #name "@OPENCL_" version)
+// NOLINTEND(bugprone-macro-parentheses)
 CAPTURE_HOOKS(DEFINE_ENTRY)

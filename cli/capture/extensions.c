@@ -33,6 +33,7 @@ static void *refuse(cl_int *error)
     return NULL;
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration
 #define FIND_REAL(context, name) __typeof__(wrap_##name) *real = extension_function(context, #name)
 
 static cl_program wrap_clCreateProgramWithILKHR(cl_context context, const void *il, size_t length,

@@ -31,7 +31,7 @@ struct reply {
 extern const enum api RUNNER_API;
 void list_devices(struct text *records);
 /* NULL, with the reason in `reply`, if it cannot. */
-struct built_code *build_code(uint32_t device, const struct build *build, struct reply *reply);
+struct built_code *build_code(uint32_t index, const struct build *build, struct reply *reply);
 void release_code(struct built_code *code);
 /* Leaves the results in the launch's own buffers, which are writable here. */
 void run_kernel(struct built_code *code, const struct launch *launch, struct reply *reply);

@@ -74,7 +74,7 @@ static const struct node *finish_node(struct parser *p, struct node *node, const
 {
     if (p->failed)
         return NULL;
-    for (unsigned i = 0; i < node->arg_count; i++)
+    for (unsigned i = 0; args && i < node->arg_count; i++)
         if (args[i] && args[i]->depth >= node->depth)
             node->depth = (uint8_t)(args[i]->depth + 1);
     if (node->depth > RULE_MAX_DEPTH)

@@ -42,7 +42,7 @@ void flatten_find_crossings(struct flattening *f);
 /* Loads, in the current step, what this block needs from other steps. */
 void flatten_import(struct flattening *f, uint32_t block);
 /* Stores what other steps need from this block. */
-void flatten_export(struct flattening *f, uint32_t block);
+void flatten_export(struct flattening *f, uint32_t number);
 /* The value's name in the current step. */
 spv_id flatten_name(struct flattening *f, spv_id id);
 /* Emits the instruction, with the current step's names for its operands. `result` 0 asks for a new id. */

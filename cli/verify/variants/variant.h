@@ -36,7 +36,7 @@ bool has_relaxed_math(const struct build *build);
 /* For vary_launch: the strict form of one unit. */
 void add_strict_source(struct text *text, struct span source, const char *options,
                        const struct variant *variant);
-void add_strict_module(struct text *code, struct span module, const struct variant *variant);
+void add_strict_module(struct text *code, struct span given, const struct variant *variant);
 /* Where a side has no doubles, a float built-in's result keeps this many bits. */
 enum {
     STRICT_FLOAT_BITS = 12
