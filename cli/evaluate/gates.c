@@ -54,7 +54,7 @@ static void add_gate(struct builder *b, struct call call, const struct wires *ar
 static bool rewire(const struct spv_op_info *info, const struct wires *args, unsigned count,
                    struct wires *result)
 {
-    const struct answer *all[RULE_MAX_ARGS * SPV_MAX_LANES];
+    const struct answer *all[RULE_MAX_ARGS * SPV_MAX_LANES] = {0};
     unsigned length = 0, values = 0;
     for (; values < count && args[values].value.kind == VALUE_TYPED; values++)
         for (unsigned lane = 0; lane < args[values].value.shape.lanes; lane++)

@@ -43,8 +43,8 @@ static struct term *random_call(struct grower *g, const struct instruction *inst
 {
     enum dialect dialect = g->deck->abilities->dialect;
     for (;; instruction = NULL) {
-        instruction =
-            instruction ? instruction : instruction_at(random_below(g->random, instruction_count()));
+        while (!instruction)
+            instruction = instruction_at(random_below(g->random, instruction_count()));
         struct spv_shape main = g->type;
         if (main.kind == SPV_INT)
             main.is_signed =

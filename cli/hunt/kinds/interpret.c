@@ -7,10 +7,11 @@ enum {
     STEP_LIMIT = 4000
 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is a name being declared
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name being declared
 #define for_each_item(item, mask)             \
     for (uint64_t item##_rest = (mask), item; \
          item##_rest && (item = (uint64_t)__builtin_ctzll(item##_rest), 1); item##_rest &= item##_rest - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct lanes {
     struct answer of[ITEM_LIMIT];
