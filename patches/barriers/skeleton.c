@@ -54,8 +54,10 @@ static void add_loop(struct sketch *s, const struct statement *loop, struct targ
     add_statements(s, loop->body, &targets);
     sketch_jump(s, targets.next_round, targets.next_round);
     sketch_expression(s, loop->step);
-    add_test(s, loop->kind == STATEMENT_DO ? loop->value : (struct stretch){0}, header, targets.exit,
-             targets.exit);
+    if (loop->kind == STATEMENT_DO)
+        add_test(s, loop->value, header, targets.exit, targets.exit);
+    else
+        sketch_jump(s, header, targets.exit);
 }
 
 static void add_switch(struct sketch *s, const struct statement *choice, struct targets targets)
