@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 from harness import BUILD, LAVAPIPE_22, LAVAPIPE_26, POCL_3, ROOT, spvmend
@@ -8,7 +9,8 @@ def test_holds_the_device_the_verdicts_and_the_smallest_failing_probe():
     text = spvmend("report", env=LAVAPIPE_22.env).stdout
     assert "| Driver version | Mesa 22.3" in text
     assert "| unpack-half.spvasm |" in text and "| fixed |" in text
-    smallest = min(("unpack-half.spvasm", "ldexp-128.spvasm"), key=lambda name: (ROOT / "probes" / name).stat().st_size)
+    failing = re.findall(r"\| (\S+\.spvasm) \|.*\| fixed \|", text)
+    smallest = min(failing, key=lambda name: (ROOT / "probes" / name).stat().st_size)
     assert f"### Smallest failing probe: {smallest}" in text and (ROOT / "probes" / smallest).read_text() in text
     assert "right: 1 2\nwrong: 1 0\n" in spvmend("report", "unpack-half", env=LAVAPIPE_22.env).stdout
 

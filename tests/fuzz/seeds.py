@@ -35,7 +35,8 @@ def text_seeds(target):
 
 @cache
 def module_seeds():
-    modules = [assemble(path.read_text()) for path in files("probes/*.spvasm")]
+    probes = [path.read_text() for path in files("probes/*.spvasm")]
+    modules = [assemble(text, "spv" + (re.findall(r"; spirv = (\S+)", text) or ["1.3"])[0]) for text in probes]
     modules += [compile_glsl(path.read_text(), target="vulkan1.2") for path in files("tests/fuzz/seeds/*.comp")]
     for path in files("tests/fuzz/seeds/*.cl"):
         modules.append(compile_cl(path.read_text(), producer="translator", optimize="-O2", std="CL2.0"))

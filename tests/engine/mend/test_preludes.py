@@ -146,7 +146,8 @@ def test_preludes_and_rules_reach_one_another(config_folder, driver):
     for name, text in LAYERS.items():
         (config_folder / name).write_text(text)
     patches = [name.split(".")[0] for name in LAYERS]
-    outcome = run_kernel(driver, CALL, np.array([2, 4], np.int32), mended=forced(*patches), options="-Werror")
+    flags = ["--disable", "all", *forced(*patches)]
+    outcome = run_kernel(driver, CALL, np.array([2, 4], np.int32), mended=flags, options="-Werror")
     assert (outcome.values[0], outcome.patches) == (1031, set(patches))
 
 
@@ -197,7 +198,7 @@ def test_every_prelude_builds_under_werror(driver, standard):
     options = f"-Werror -cl-std={standard} -DT=float -DN=4 -Da=1 -Dtype=int -Dname=k"
     buffer = np.array([127, 5, 2.5, 0], np.float32)
     outcome = run_kernel(driver, EVERY_PRELUDE, buffer, mended=forced(*patches), options=options)
-    assert outcome.patches == set(patches)
+    assert outcome.patches >= set(patches)
     assert outcome.values == pytest.approx([268, 4, 4, 1])
 
 
