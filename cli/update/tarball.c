@@ -25,11 +25,12 @@ static _Noreturn void die_of_archive(const struct bundle *bundle, struct archive
 }
 
 /* Not archive_read_support_filter_all, whose rarer filters start other programs. */
-static struct archive *open_archive(const struct bundle *bundle, const struct text *packed, int format)
+static struct archive *open_archive(const struct bundle *bundle, const struct text *packed,
+                                    int (*support_format)(struct archive *))
 {
     struct archive *archive = archive_read_new();
     need_memory(archive);
-    archive_read_support_format_by_code(archive, format);
+    support_format(archive);
     archive_read_support_filter_gzip(archive);
     archive_read_support_filter_bzip2(archive);
     archive_read_support_filter_xz(archive);
@@ -74,7 +75,7 @@ static void check_gzip(const struct bundle *bundle, const struct text *packed)
 static void check_to_end(const struct bundle *bundle, const struct text *packed)
 {
     static char block[READ_SIZE];
-    struct archive *archive = open_archive(bundle, packed, ARCHIVE_FORMAT_RAW);
+    struct archive *archive = open_archive(bundle, packed, archive_read_support_format_raw);
     size_t total = 0;
     la_ssize_t size = archive_read_next_header(archive, &(struct archive_entry *){0}) == ARCHIVE_OK ? 1 : -1;
     while (size > 0 && (size = archive_read_data(archive, block, sizeof(block))) > 0)
@@ -152,7 +153,7 @@ void read_tarball(struct bundle *bundle)
         die("%s is larger than the limit of %d MiB", bundle->source, STREAM_LIMIT >> 20);
     if (error)
         die("%s: %s", bundle->source, strerror(error));
-    struct archive *archive = open_archive(bundle, &packed, ARCHIVE_FORMAT_TAR);
+    struct archive *archive = open_archive(bundle, &packed, archive_read_support_format_tar);
     struct archive_entry *entry;
     for (int status; (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
         /* A warning is about a name that the C locale cannot show. */
