@@ -112,7 +112,9 @@ static void choose_preludes(struct draft *d)
                        : prelude->overloads       ? AFTER_RULES
                                                   : AMONG_MACROS;
         job->changed = true;
-        add_caller(d, prelude->code);
+        /* Overloads for respelled operands call only what the program calls itself. */
+        if (d->places[i] != AMONG_WARNINGS)
+            add_caller(d, prelude->code);
     }
 }
 

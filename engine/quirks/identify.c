@@ -16,7 +16,7 @@ static enum certainty recognise(const struct quirk *driver, const struct device 
         return ranges_contain(driver->values[KEY_VULKAN_ID], device->vulkan_id) ? BY_NAME : NOT_THIS_DRIVER;
     bool has_suffix = words_contain(driver->values[KEY_ICD_SUFFIX], device->icd_suffix);
     /* The user may have given it another driver's name. */
-    if (has_suffix && driver->values[KEY_RENAMED_BY] && getenv(driver->values[KEY_RENAMED_BY]))
+    if (has_suffix && driver->values[KEY_RENAMED_BY] && secure_getenv(driver->values[KEY_RENAMED_BY]))
         return BY_SUFFIX_UNDER_FALSE_NAME;
     if (patterns_match(driver, KEY_PLATFORM, device->platform))
         return BY_NAME;

@@ -32,6 +32,7 @@ def test_finds_the_patch_and_the_kernel_and_the_file_works_alone(output, config_
     assert "mended 1 program with vector-sin" in summary
 
 
+@pytest.mark.long
 def test_finds_two_patches_of_which_the_second_shows_only_later(output):
     remainder = "#version 450\nlayout(binding = 0) buffer B { int w[]; };\nvoid main() { w[0] %= w[1]; }"
     second = comparison(LAVAPIPE_22, compile_glsl(remainder), np.array([-7, 3], "i4"), np.array([2, 3], "i4"))

@@ -6,6 +6,7 @@ import pty
 import signal
 import subprocess
 import time
+from select import select
 
 import pytest
 from harness import (
@@ -135,6 +136,10 @@ def test_ctrl_c_keeps_what_was_found_and_a_terminal_gets_a_bar(tmp_path):
         while " wrong" not in shown.replace(" 0 wrong", "") and time.monotonic() < deadline:
             shown += os.read(ours, 4096).decode()
         process.send_signal(signal.SIGINT)
+        # A terminal that nobody reads would block the hunt.
+        while process.poll() is None:
+            if select([ours], [], [], 0.1)[0]:
+                os.read(ours, 4096)
     assert process.returncode == -signal.SIGINT and "Hunting [" in shown
     found = read_hunt(tmp_path)
     assert found.findings and (tmp_path / found.findings[0]["probe"]).exists()

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
-from harness import INTEL_CPU, OPENCL_DRIVERS, POCL_3, POCL_7, RUSTICL, run_kernel
+from harness import INTEL_CPU, POCL_3, POCL_7, RUSTICL, run_kernel
 
 # No driver has a fault in hadd, so a mark shows which calls were mended.
 MARKING = "match = OpenCL.s_hadd(a: int, b)\nreplace = IAdd(same(a, OpenCL.s_max(b, a)), 1000)\n"
 MARK = 1000
 OVERLOADABLE = "__attribute__((overloadable))"
+# PoCL 7.1's builds are the slowest, and it declares built-ins as PoCL 3.1 does.
+DRIVERS = [POCL_3, RUSTICL, INTEL_CPU, pytest.param(POCL_7, marks=pytest.mark.long)]
 JOIN = "#define JOIN_(a, b) a##b\n#define JOIN(a, b) JOIN_(a, b)\n"
 
 
@@ -36,7 +38,7 @@ def marked(values, *indices):
     return [value + MARK * (index in indices) for index, value in enumerate(values)]
 
 
-@pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
+@pytest.mark.parametrize("driver", [*DRIVERS[:3], POCL_7], ids=str)
 def test_the_preprocessor_sees_nothing_of_us(both, driver):
     before = f"""{JOIN}#define QUOTE_(x) #x
 #define QUOTE(x) QUOTE_(x)
@@ -67,7 +69,7 @@ int twice(int hadd) {{ return 2 * hadd; }}
     assert mended == marked(bare, *range(len(calls)))
 
 
-@pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
+@pytest.mark.parametrize("driver", DRIVERS, ids=str)
 def test_a_name_that_is_only_pasted_in_an_included_file_is_mended(both, driver):
     files = {
         "deep/outer.h": '\ufeff#pragma once\r\n#include "inner.h"\r\n',
@@ -99,7 +101,7 @@ def test_a_function_of_the_same_name_stays_the_programs(both, driver, spelling):
     assert bare[0] == 10 and mended == marked(bare, 1)
 
 
-@pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
+@pytest.mark.parametrize("driver", DRIVERS, ids=str)
 def test_an_overload_that_replaces_the_built_in_still_does(both, driver):
     before = f"{OVERLOADABLE} int hadd(int a, int b) {{ return a * b; }}"
     bare, mended = both(driver, before, ["hadd(a, b)", "hadd((long)a, (long)b)"])
@@ -139,7 +141,7 @@ def test_a_function_for_the_host_hides_nothing(both, driver):
     assert both(driver, before, ["hadd(a, b)"]) == [[3], [3 + MARK]]
 
 
-@pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
+@pytest.mark.parametrize("driver", DRIVERS, ids=str)
 def test_a_macro_from_an_option_takes_no_other_built_in_with_it(both, driver):
     """PoCL's own macro replaces the option's, with a warning."""
     bare, mended = both(driver, "", ["hadd(a, b)", "min(a, b)", "max(a, b)"], "-w -Dmax=min")

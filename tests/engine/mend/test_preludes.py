@@ -159,7 +159,7 @@ def test_a_guard_against_nan_cancels_no_other_fix(order):
     assert list(run_kernel(POCL_3, source, buffer, mended=flags).values) == [2**31 - 1, 0]
 
 
-@pytest.mark.parametrize("driver", OPENCL_DRIVERS, ids=str)
+@pytest.mark.parametrize("driver", [POCL_3, RUSTICL, INTEL_CPU, pytest.param(POCL_7, marks=pytest.mark.long)], ids=str)
 @pytest.mark.parametrize("order", [1, -1], ids=["full-first", "wide-first"])
 def test_the_two_guards_against_nan_go_together(driver, order):
     patches = ["convert-sat-nan", "convert-wide-sat-nan"][::order]
