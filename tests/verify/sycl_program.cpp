@@ -32,11 +32,18 @@ int main()
         });
     });
     queue.wait();
-    queue.parallel_for<class reduce>(COUNT, sycl::reduction(sum, sycl::plus<>()),
-                                     [=](sycl::id<1> i, auto &total) { total += rows[0][i]; }).wait();
-    queue.parallel_for<class atomic_sum>(COUNT, [=](sycl::id<1> i) {
-        rows[1][i] = rows[0][i] / 7;
-        sycl::atomic_ref<float, sycl::memory_order::relaxed, sycl::memory_scope::device>{sum[1]} += rows[1][i];
-    }).wait();
+    queue
+        .parallel_for<class reduce>(COUNT, sycl::reduction(sum, sycl::plus<>()),
+                                    [=](sycl::id<1> i, auto &total) { total += rows[0][i]; })
+        .wait();
+    queue
+        .parallel_for<class atomic_sum>(
+            COUNT,
+            [=](sycl::id<1> i) {
+                rows[1][i] = rows[0][i] / 7;
+                sycl::atomic_ref<float, sycl::memory_order::relaxed, sycl::memory_scope::device>{sum[1]} +=
+                    rows[1][i];
+            })
+        .wait();
     return !(sycl::fabs(sum[0] - 7 * sum[1]) < 0.1f);
 }
