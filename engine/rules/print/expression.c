@@ -1,5 +1,6 @@
 #include "engine/rules/print/expression.h"
 
+#include "engine/rules/evaluate.h"
 #include "engine/spirv/preamble.h"
 
 #include <inttypes.h>
@@ -144,11 +145,6 @@ struct call_search {
     const char *text;
 };
 
-static bool same_bits(struct spv_shape a, struct spv_shape b)
-{
-    return a.kind == b.kind && a.bits == b.bits && a.lanes == b.lanes;
-}
-
 /* What the function takes for this word of the instruction: "" for nothing, and NULL if it cannot be. */
 static const char *argument(struct printer *p, const struct overload_operand *operand, uint32_t word)
 {
@@ -161,11 +157,11 @@ static const char *argument(struct printer *p, const struct overload_operand *op
         struct spv_shape shape = printer_shape(p, word);
         bool fits = operand->type.is_size
                         ? shape.kind == SPV_INT && shape.lanes == 1
-                        : same_bits(shape, operand->shape) && shape.lanes == operand->type.shape.lanes;
+                        : same_shape(shape, operand->shape) && shape.lanes == operand->type.shape.lanes;
         return fits ? value_as(p, word, operand->type.shape) : NULL;
     }
     if (spv_storage_class(&p->b, word) != operand->type.storage_class ||
-        !same_bits(spv_shape_of(&p->b, spv_pointee_type(&p->b, word)), operand->shape))
+        !same_shape(spv_shape_of(&p->b, spv_pointee_type(&p->b, word)), operand->shape))
         return NULL;
     AUTO_TEXT struct text type = {0};
     add_c_type(&type, &operand->type);
@@ -182,7 +178,7 @@ static void try_call(void *context, const struct overload *overload)
     /* A store's instruction has the type `void`, but a rule cannot say so. */
     if (search->text || overload->op != search->op ||
         spv_arg_count(search->inst) != first + overload->operand_count ||
-        (overload->result.shape.kind && !same_bits(result, overload->result.shape)))
+        (overload->result.shape.kind && !same_shape(result, overload->result.shape)))
         return;
     const char *arguments = "";
     for (unsigned i = 0; i < overload->operand_count; i++) {
@@ -248,7 +244,7 @@ static const char *vector(struct printer *p, struct spv_inst inst, struct spv_sh
         const char *part =
             is_shuffle ? component(p, spv_arg(inst, index >= lanes), index < lanes ? index : index - lanes)
             : is_insert && i != spv_arg(inst, 2) ? component(p, spv_arg(inst, 1), i)
-            : same_bits(printer_shape(p, whole), (struct spv_shape){SPV_BOOL, 1, 1, false})
+            : same_shape(printer_shape(p, whole), (struct spv_shape){SPV_BOOL, 1, 1, false})
                 ? PRINT(&p->b.arena, "-%s", print_value(p, whole))
                 : print_value(p, whole);
         parts = PRINT(&p->b.arena, "%s%s%s", parts, i ? ", " : "", part);
