@@ -47,6 +47,7 @@ struct witness {
 struct relay {
     pid_t command;
     int signals;
+    int stop; /* the signal that asked us to stop, or 0 */
     struct sightings undecided;
     struct witness inside, outside;
 };
@@ -56,11 +57,7 @@ static sighandler_t on_child_before;
 
 void relay_block_signals(void)
 {
-    /* These must stop and wake us too, or the shell's job control would wait for us. */
-    static const int JOB_CONTROL[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     sigfillset(&awaited);
-    for (size_t i = 0; i < COUNT_OF(JOB_CONTROL); i++)
-        sigdelset(&awaited, JOB_CONTROL[i]);
     sigprocmask(SIG_BLOCK, &awaited, &mask_before);
     on_child_before = signal(SIGCHLD, SIG_DFL);
 }
@@ -176,12 +173,51 @@ static bool is_echo(const struct relay *relay, int number)
     return false;
 }
 
+static bool is_job_control(int number)
+{
+    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU || number == SIGCONT;
+}
+
+/* As in the kernel, each of these signals cancels those that have not been delivered yet. */
+static void set_stop(struct relay *relay, int number)
+{
+    relay->stop = number;
+    for (size_t i = relay->undecided.count; i-- > 0;)
+        if (is_job_control(relay->undecided.items[i].number))
+            remove_at(&relay->undecided, i);
+}
+
+static bool is_stopped(pid_t pid)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)pid, &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 && info.si_pid == pid;
+}
+
+/* A shell takes the terminal back when we stop, so the command must have let go of it first. */
+static void stop_after_command(struct relay *relay)
+{
+    if (!relay->stop || !is_stopped(relay->command))
+        return;
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, relay->stop);
+    /* From here on a SIGCONT takes the signal back, so a second look misses none. */
+    raise(relay->stop);
+    if (!is_stopped(relay->command))
+        sigtimedwait(&only, NULL, &(struct timespec){0});
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+    set_stop(relay, 0);
+}
+
 static void take_own_signals(struct relay *relay)
 {
     for (struct signalfd_siginfo info; read(relay->signals, &info, sizeof(info)) > 0;) {
         int number = (int)info.ssi_signo;
         if (number == SIGCHLD)
             continue;
+        if (is_job_control(number))
+            set_stop(relay, number == SIGCONT ? 0 : number);
         /* What the command sends to its parent or its group must not come back to it. */
         if ((pid_t)info.ssi_pid == relay->command) {
             catch_up(&relay->inside);
@@ -232,6 +268,7 @@ int relay_until_end(struct relay *relay)
         bool is_idle = !undecided->count && !relay->inside.seen.count && !relay->outside.seen.count;
         poll(watched, COUNT_OF(watched), is_idle ? -1 : TICK);
         take_own_signals(relay);
+        stop_after_command(relay);
         listen_to(&relay->inside, !undecided->count);
         listen_to(&relay->outside, !undecided->count);
         if (undecided->count && seconds_now() - undecided->items[0].time >= SECONDS_BEFORE_WITNESS) {

@@ -1,4 +1,4 @@
-"""A signal reaches the job once. Each job here has a session of its own, and only its processes are signalled."""
+"""A signal reaches the job once. Each job here has a group of its own, and only its processes are signalled."""
 
 import os
 import pty
@@ -17,7 +17,7 @@ JOB = """
 import os, signal, sys
 if sys.argv[1:]:
     os.setpgid(0, 0)
-awaited = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGRTMIN}
+awaited = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGTSTP, signal.SIGRTMIN}
 signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
 print(os.getpid(), os.getpgrp(), flush=True)
 while (number := signal.sigwait(awaited)) != signal.SIGRTMIN:
@@ -28,8 +28,8 @@ while (number := signal.sigwait(awaited)) != signal.SIGRTMIN:
 @contextmanager
 def job(*arguments, **options):
     command = [SPVMEND, "run", "-q", sys.executable, "-S", "-c", JOB, *arguments]
-    options = {"stdin": subprocess.DEVNULL} | options
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True, **options) as process:
+    options = {"stdin": subprocess.DEVNULL, "start_new_session": "process_group" not in options} | options
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
         try:
             process.job, process.job_group = map(int, process.stdout.readline().split())
             yield process
@@ -80,6 +80,20 @@ def test_one_for_the_group_does_not_swallow_the_next():
             if sender == "group":
                 SENDERS["alone"](process, signal.SIGUSR1)
                 assert process.stdout.readline() == "SIGUSR1\n"
+        assert rest_of(process) == []
+
+
+@pytest.mark.parametrize("sender", ["alone", "group"])
+def test_it_stops_only_after_the_command(sender):
+    # The kernel would not stop the group of a new session.
+    with job(process_group=0) as process:
+        SENDERS[sender](process, signal.SIGTSTP)
+        assert process.stdout.readline() == "SIGTSTP\n"
+        process.send_signal(signal.SIGUSR1)
+        assert process.stdout.readline() == "SIGUSR1\n"
+        os.kill(process.job, signal.SIGSTOP)
+        assert os.waitid(os.P_PID, process.pid, os.WSTOPPED).si_status == signal.SIGTSTP
+        SENDERS[sender](process, signal.SIGCONT)
         assert rest_of(process) == []
 
 
