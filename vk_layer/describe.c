@@ -9,10 +9,10 @@ static uint32_t core_features(const VkPhysicalDeviceFeatures *features)
            (features->shaderFloat64 ? SPV_FEATURE_FLOAT64 : 0u);
 }
 
-static uint32_t later_features(VkBool32 int8, VkBool32 float16, VkBool32 int64_atomics)
+static uint32_t later_features(VkBool32 int8, VkBool32 float16, VkBool32 int64_atomics, VkBool32 addresses)
 {
     return (int8 ? SPV_FEATURE_INT8 : 0u) | (float16 ? SPV_FEATURE_FLOAT16 : 0u) |
-           (int64_atomics ? SPV_FEATURE_INT64_ATOMICS : 0u);
+           (int64_atomics ? SPV_FEATURE_INT64_ATOMICS : 0u) | (addresses ? SPV_FEATURE_DEVICE_POINTERS : 0u);
 }
 
 static uint32_t features_of_node(const void *node)
@@ -20,16 +20,19 @@ static uint32_t features_of_node(const void *node)
     const VkPhysicalDeviceVulkan12Features *version_12 = node;
     const VkPhysicalDeviceShaderFloat16Int8Features *narrow = node;
     const VkPhysicalDeviceShaderAtomicInt64Features *atomics = node;
+    const VkPhysicalDeviceBufferDeviceAddressFeatures *addresses = node;
     switch (((const VkBaseInStructure *)node)->sType) {
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2:
         return core_features(&((const VkPhysicalDeviceFeatures2 *)node)->features);
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES:
         return later_features(version_12->shaderInt8, version_12->shaderFloat16,
-                              version_12->shaderBufferInt64Atomics);
+                              version_12->shaderBufferInt64Atomics, version_12->bufferDeviceAddress);
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES:
-        return later_features(narrow->shaderInt8, narrow->shaderFloat16, VK_FALSE);
+        return later_features(narrow->shaderInt8, narrow->shaderFloat16, VK_FALSE, VK_FALSE);
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES:
-        return later_features(VK_FALSE, VK_FALSE, atomics->shaderBufferInt64Atomics);
+        return later_features(VK_FALSE, VK_FALSE, atomics->shaderBufferInt64Atomics, VK_FALSE);
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES:
+        return later_features(VK_FALSE, VK_FALSE, VK_FALSE, addresses->bufferDeviceAddress);
     default:
         return 0;
     }

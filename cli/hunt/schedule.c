@@ -10,8 +10,9 @@
 /* How many tests share a build at first, and at most. */
 static const uint64_t FIRST_BATCHES[KIND_COUNT] = {16, 64, 8, 32, 1},
                       BATCH_LIMITS[KIND_COUNT] = {128, 256, 16, 128, 1};
-/* Compile time grows faster than a kernel does, and a crash has the batch halved again and again. */
-static const double BATCH_SECONDS = 1.5;
+/* Compile time grows faster than a kernel does, and a crash has the batch halved again and again. So a batch
+ * is only so long that what any build costs is a small part of it. */
+static const double BUILDS_IN_A_BATCH = 7, LEAST_BATCH_SECONDS = 0.1, MOST_BATCH_SECONDS = 1.5;
 /* Of all CPU time, while there is still time to search. */
 static const double REDUCING_SHARE = 0.25;
 
@@ -188,10 +189,12 @@ static void note_unfinished(const struct task *task)
 static void fit_batch(const struct hunt *hunt, const struct task *task, double seconds)
 {
     enum kind kind = task->stream->deck.kind;
-    double count = (double)task->count * fmax(0.7, fmin(2, BATCH_SECONDS / seconds));
+    double wanted = fmin(fmax(BUILDS_IN_A_BATCH * task->stream->target->least_seconds, LEAST_BATCH_SECONDS),
+                         MOST_BATCH_SECONDS);
+    double count = round((double)task->count * fmax(0.7, fmin(1.5, wanted / seconds)));
     if (!hunt->tests)
         task->stream->batch =
-            (uint64_t)fmax(fmin(count, (double)BATCH_LIMITS[kind]), ceil((double)FIRST_BATCHES[kind] / 2));
+            (uint64_t)fmax(fmin(count, (double)BATCH_LIMITS[kind]), ceil((double)FIRST_BATCHES[kind] / 4));
 }
 
 static void take_answer(struct hunt *hunt, const struct worker *worker, const struct text *records)

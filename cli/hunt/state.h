@@ -9,6 +9,7 @@
 struct target {
     const struct found_device *found;
     struct abilities abilities;
+    double least_seconds; /* of CPU time, for the simplest kernel */
 };
 
 /* The endless row of one kind's tests for one target. */

@@ -67,16 +67,28 @@ static uint32_t ask(struct runner *runner, struct span code, const char *options
     return word;
 }
 
-static bool runs_module(struct runner *runner, const struct abilities *abilities, const char **problem)
+static void add_simplest_code(struct text *code, const struct abilities *abilities)
 {
     AUTO_ARENA struct arena arena = {0};
-    AUTO_TEXT struct text listing = {0}, code = {0};
+    AUTO_TEXT struct text listing = {0};
     struct actions body = {0};
     actions_assign(&arena, &body, term_memory(&arena, SPACE_GLOBAL, WORD, 0, NULL),
                    term_constant(&arena, WORD, FACT_RUNS));
-    uint32_t minor = print_spirv(&listing, &(struct kernel){abilities->dialect, body.first, .items = 1,
-                                                            .subgroup_size = abilities->subgroup_size});
-    need_memory(!listing.failed && assemble("hunt", listing.data, minor, &code, &(struct reporter){0}));
+    const struct kernel kernel = {abilities->dialect, body.first, .items = 1,
+                                  .subgroup_size = abilities->subgroup_size};
+    if (abilities->dialect == DIALECT_SOURCE) {
+        print_source(code, &kernel);
+        need_memory(!code->failed);
+        return;
+    }
+    uint32_t minor = print_spirv(&listing, &kernel);
+    need_memory(!listing.failed && assemble("hunt", listing.data, minor, code, &(struct reporter){0}));
+}
+
+static bool runs_module(struct runner *runner, const struct abilities *abilities, const char **problem)
+{
+    AUTO_TEXT struct text code = {0};
+    add_simplest_code(&code, abilities);
     return ask(runner, (struct span){code.data, code.length}, "", problem) == FACT_RUNS;
 }
 
@@ -95,8 +107,22 @@ static uint32_t ask_compiler(struct runner *runner, struct abilities *abilities,
     return facts;
 }
 
-static void add_target(struct hunt *hunt, struct target target, bool works, const char *problem)
+/* The runner has started by now, so this is the cost of a build and a run alone. */
+static double time_simplest_kernel(struct runner *runner, const struct abilities *abilities)
 {
+    AUTO_TEXT struct text code = {0};
+    add_simplest_code(&code, abilities);
+    AUTO_RESULT struct launch_result result =
+        run_code(runner, (struct span){code.data, code.length}, "", (struct span){"word", sizeof(uint32_t)},
+                 &(struct kernel){.items = 1, .groups = 1}, SURVEY_CPU_LIMIT);
+    return result.cpu_seconds;
+}
+
+static void add_target(struct hunt *hunt, struct runner *runner, struct target target, bool works,
+                       const char *problem)
+{
+    if (works && !hunt->tests)
+        target.least_seconds = time_simplest_kernel(runner, &target.abilities);
     if (works)
         need_memory(list_push(hunt->targets, target));
     else
@@ -109,13 +135,13 @@ static void survey_device(struct hunt *hunt, const struct found_device *found)
     struct runner_setup setup = hunt_runner_setup(found);
     add_trial_variables(&setup.variables, NULL, 0, &found->device);
     struct runner *runner = runner_open(&setup);
-    struct target target = {found, {.features = found->device.features}};
+    struct target target = {found, .abilities.features = found->device.features};
     bool is_opencl = found->device.api == API_OPENCL;
     const char *problem = "";
     if (is_opencl) {
         bool works = ask_compiler(runner, &target.abilities, &problem) & FACT_RUNS;
         if (!hunt->skips_source)
-            add_target(hunt, target, works, problem);
+            add_target(hunt, runner, target, works, problem);
     }
     if (!hunt->skips_spirv && (!is_opencl || found->device.features & SPV_FEATURE_SPIRV)) {
         target.abilities.dialect = is_opencl ? DIALECT_KERNEL : DIALECT_SHADER;
@@ -124,7 +150,7 @@ static void survey_device(struct hunt *hunt, const struct found_device *found)
             target.abilities.subgroup_size = 0;
             works = runs_module(runner, &target.abilities, &problem);
         }
-        add_target(hunt, target, works, problem);
+        add_target(hunt, runner, target, works, problem);
     }
     runner_close(runner);
     list_free(setup.variables);

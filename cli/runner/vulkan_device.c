@@ -96,6 +96,8 @@ static void request_features(struct request *request, VkPhysicalDevice physical,
     request->core.features.shaderFloat64 &= !(without & SPV_FEATURE_FLOAT64);
     request->version_12.shaderInt8 &= !(without & SPV_FEATURE_INT8);
     request->version_12.shaderFloat16 &= !(without & SPV_FEATURE_FLOAT16);
+    if (without & SPV_FEATURE_DEVICE_POINTERS)
+        request->version_12.bufferDeviceAddress = VK_FALSE;
     if (without & (SPV_FEATURE_INT64 | SPV_FEATURE_INT64_ATOMICS))
         request->version_12.shaderBufferInt64Atomics = request->version_12.shaderSharedInt64Atomics =
             VK_FALSE;

@@ -22,6 +22,7 @@ static const char *const FEATURE_NAMES[] = {
     "work-group-functions",
     "generic-pointers",
     "spirv",
+    "device-pointers",
 };
 
 bool device_equal(const struct device *a, const struct device *b)

@@ -14,6 +14,7 @@ enum spv_feature {
     SPV_FEATURE_SUBGROUP_ARITHMETIC = 1 << 9,
     SPV_FEATURE_WORK_GROUP_FUNCTIONS = 1 << 10,
     SPV_FEATURE_GENERIC_POINTERS = 1 << 11,
-    SPV_FEATURE_SPIRV = 1 << 12, /* the driver takes SPIR-V at all */
-    SPV_ALL_FEATURES = (1 << 13) - 1,
+    SPV_FEATURE_SPIRV = 1 << 12,           /* the driver takes SPIR-V at all */
+    SPV_FEATURE_DEVICE_POINTERS = 1 << 13, /* Vulkan's bufferDeviceAddress */
+    SPV_ALL_FEATURES = (1 << 14) - 1,
 };

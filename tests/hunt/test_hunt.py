@@ -166,3 +166,9 @@ def test_bad_usage_is_not_taken_for_a_finding(tmp_path, arguments, message):
     assert done.returncode != 0 and message in done.stderr
     assert done.returncode == 2 or "--disable" in arguments
     assert (tmp_path / "mine/fix.db").read_text() == "# my own\n"
+
+
+@pytest.mark.parametrize(("trait", "quirk"), [("wild", "lavapipe-guarded-load"), ("chain", "lavapipe-deep-nesting")])
+def test_a_trait_reaches_its_fault(trait, quirk):
+    assert hunt(LAVAPIPE_26, trait, 12, "--disable", quirk).findings
+    assert not hunt(LAVAPIPE_26, trait, 12).findings

@@ -29,6 +29,11 @@ static void print_action(struct printer *p, const struct action *action, int dep
         }
         text_add(p->out, "{\n");
         print_actions(p, body, depth + 1);
+        if (action->otherwise && action->otherwise->kind == DO_IF && !action->otherwise->next) {
+            text_printf(p->out, "%*s} else ", 4 * depth, "");
+            print_action(p, action->otherwise, depth);
+            return;
+        }
         if (action->otherwise)
             text_printf(p->out, "%*s} else {\n", 4 * depth, "");
         print_actions(p, action->otherwise, depth + 1);

@@ -166,10 +166,18 @@ static void add_preamble(struct module *m, struct text *text)
     const struct kernel *kernel = m->kernel;
     for_each_word (name, m->capabilities.data, WORD_SEPARATORS)
         text_printf(text, "OpCapability %.*s\n", SPAN_ARGS(name));
+    bool has_pointers = kernel_usage(kernel).features & SPV_FEATURE_DEVICE_POINTERS;
+    if (has_pointers)
+        text_add(
+            text,
+            "OpCapability PhysicalStorageBufferAddresses\nOpExtension \"SPV_KHR_physical_storage_buffer\"\n");
     if (m->imports)
         text_printf(text, "%%std = OpExtInstImport \"%s\"\n", m->is_shader ? "GLSL.std.450" : "OpenCL.std");
-    text_add(text, m->is_shader ? "OpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %k \"main\""
-                                : "OpMemoryModel Physical64 OpenCL\nOpEntryPoint Kernel %k \"k\"");
+    if (m->is_shader)
+        text_printf(text, "OpMemoryModel %s GLSL450\nOpEntryPoint GLCompute %%k \"main\"",
+                    has_pointers ? "PhysicalStorageBuffer64" : "Logical");
+    else
+        text_add(text, "OpMemoryModel Physical64 OpenCL\nOpEntryPoint Kernel %k \"k\"");
     for_each_word (name, m->interface.data, WORD_SEPARATORS)
         text_printf(text, " %.*s", SPAN_ARGS(name));
     text_add(text, "\n");

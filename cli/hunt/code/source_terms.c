@@ -87,6 +87,11 @@ static void print_index(struct printer *p, const struct term *place, bool is_ope
 static void print_place(struct printer *p, const struct term *place)
 {
     bool is_word = memcmp(&place->type, &WORD, sizeof(WORD)) == 0;
+    if (place->space == SPACE_WILD) {
+        text_add(p->out, "*(global uint *)(size_t)");
+        print_index(p, place, true);
+        return;
+    }
     if (is_word && place->space == SPACE_GLOBAL && !place->count) {
         text_printf(p->out, "w[%u]", place->number / 4);
         return;

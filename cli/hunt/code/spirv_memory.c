@@ -137,9 +137,21 @@ static const char *load_component(struct module *m, struct spv_shape type, const
     return emit(m, "OpBitcast %s %s", id, value);
 }
 
+static const char *load_wild(struct module *m, const struct term *place)
+{
+    const char *word = type_id(m, WORD), *address = emit_term(m, place->args[0]);
+    address = emit(m, "OpUConvert %s %s", type_id(m, SIZE), address);
+    const char *pointer =
+        emit(m, "OpConvertUToPtr %s %s",
+             pointer_id(m, m->is_shader ? "PhysicalStorageBuffer" : "CrossWorkgroup", word), address);
+    return emit(m, "OpLoad %s %s Aligned 4", word, pointer);
+}
+
 const char *emit_load(struct module *m, const struct term *place)
 {
     const char *type = type_id(m, place->type);
+    if (place->kind == TERM_MEMORY && place->space == SPACE_WILD)
+        return load_wild(m, place);
     if (!is_in_words(m, place))
         return emit(m, "OpLoad %s %s", type, emit_pointer(m, place));
     struct spv_shape component = {place->type.kind, place->type.bits, 1, false};

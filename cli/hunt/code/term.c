@@ -221,6 +221,8 @@ static void note_term(struct usage *usage, const struct term *term, enum dialect
         usage->features |= SPV_FEATURE_GENERIC_POINTERS;
         usage->needs_cl_2 = true;
     }
+    if (term->kind == TERM_MEMORY && term->space == SPACE_WILD)
+        usage->features |= SPV_FEATURE_INT64 | (dialect == DIALECT_SHADER ? SPV_FEATURE_DEVICE_POINTERS : 0);
     if (term->kind == TERM_ID)
         usage->ids |= 1u << term->number;
     if (term->kind == TERM_ID && term->number >= ID_LANE) {

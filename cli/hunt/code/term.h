@@ -23,6 +23,7 @@ enum space {
     SPACE_LOCAL,
     SPACE_GENERIC, /* local memory, through a generic pointer */
     SPACE_PRIVATE,
+    SPACE_WILD, /* the index is an address that points nowhere, so only code that never runs may load there */
 };
 
 enum {

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-const char *const TRAIT_NAMES[TRAIT_COUNT] = {"barrier", "loop",       "branch",  "break",   "return",
-                                              "call",    "local",      "generic", "private", "floats",
-                                              "atomic",  "work-group", "subgroup"};
+const char *const TRAIT_NAMES[TRAIT_COUNT] = {"barrier", "loop",   "branch",  "break",      "return",
+                                              "call",    "local",  "generic", "private",    "wild",
+                                              "chain",   "floats", "atomic",  "work-group", "subgroup"};
 
 static const char *short_name(const char *spirv)
 {
@@ -63,6 +63,14 @@ static uint32_t term_traits(const struct term *term)
     return traits;
 }
 
+static bool is_chain(const struct action *action)
+{
+    unsigned length = 0;
+    for (; action && action->kind == DO_IF; action = action->otherwise)
+        length++;
+    return length >= SHORTEST_CHAIN;
+}
+
 /* Returns their traits, and adds their parts. */
 static uint32_t survey(const struct action *actions, enum dialect dialect, struct text *parts)
 {
@@ -72,6 +80,7 @@ static uint32_t survey(const struct action *actions, enum dialect dialect, struc
     uint32_t traits = 0;
     for (const struct action *action = actions; action; action = action->next) {
         traits |= action->kind == DO_ASSIGN ? 0 : 1u << TRAITS[action->kind];
+        traits |= (uint32_t)is_chain(action) << TRAIT_CHAIN;
         traits |= action->target ? term_traits(action->target) : 0;
         if (action->value) {
             traits |= term_traits(action->value);

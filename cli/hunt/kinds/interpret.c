@@ -75,6 +75,8 @@ static struct answer *reach(struct machine *m, const struct term *place, uint64_
     struct answer *found;
     if (place->kind == TERM_VARIABLE)
         found = &m->frame->variables[place->number].of[item];
+    else if (place->space == SPACE_WILD)
+        found = NULL;
     else if (place->space == SPACE_PRIVATE)
         found = index < PRIVATE_WORDS ? &m->frame->private_words[index].of[item] : NULL;
     else

@@ -4,6 +4,7 @@
 
 enum {
     MAX_DEPTH = 3,
+    LONGEST_CHAIN = 120, /* C promises 127 levels */
     NEVER = 0x12345677,
 };
 
@@ -147,6 +148,44 @@ static void add_structure(struct author *author, const struct context *context, 
     actions_add(author->arena, list, action);
 }
 
+/* A compiler must not make the load before it knows that the branch is taken. */
+static void add_guarded_load(struct author *author, const struct context *context, struct actions *list)
+{
+    bool is_uniform = !one_in(author->random, 4);
+    const struct term *address = author_apply(author, "IMul", random_word(author, context, is_uniform, 1),
+                                              author_number(author, sizeof(uint32_t)));
+    const struct term *condition = author_apply(author, "IEqual", random_word(author, context, is_uniform, 0),
+                                                author_number(author, NEVER));
+    struct actions body = {0};
+    add_update(author, &body, random_variable(author),
+               term_memory(author->arena, SPACE_WILD, WORD, 0, address));
+    actions_add(author->arena, list, (struct action){.kind = DO_IF, .value = condition, .body = body.first});
+}
+
+/* Small values, which are the commonest, reach the innermost branches. */
+static void add_chain(struct author *author, const struct context *context, struct actions *list)
+{
+    uint32_t length = SHORTEST_CHAIN + random_below(author->random, LONGEST_CHAIN - SHORTEST_CHAIN + 1);
+    const struct term *choice = random_variable(author), *target = random_variable(author);
+    actions_assign(
+        author->arena, list, choice,
+        author_apply(author, "UMod", random_word(author, context, false, 1), author_number(author, length)));
+    struct actions inner = {0};
+    for (uint32_t i = 0; i < length; i++) {
+        struct actions body = {0}, outer = {0};
+        actions_assign(author->arena, &body, target,
+                       author_number(author, (uint32_t)random_next(author->random)));
+        actions_add(author->arena, i + 1 < length ? &outer : list,
+                    (struct action){.kind = DO_IF,
+                                    .value = author_apply(author, "IEqual", choice, author_number(author, i)),
+                                    .body = body.first,
+                                    .otherwise = inner.first});
+        inner = outer;
+    }
+    /* One is enough, and they are slow to build. */
+    author->traits &= ~(1u << TRAIT_CHAIN);
+}
+
 static bool suits(const struct author *author, const struct context *context, enum trait trait)
 {
     bool needs_all =
@@ -203,6 +242,12 @@ static void add_statement(struct author *author, const struct context *context, 
         break;
     case TRAIT_PRIVATE:
         actions_assign(arena, list, random_private_place(author, context), value);
+        break;
+    case TRAIT_WILD:
+        add_guarded_load(author, context, list);
+        break;
+    case TRAIT_CHAIN:
+        add_chain(author, context, list);
         break;
     case TRAIT_FLOATS:
         value = random_float(author, context);

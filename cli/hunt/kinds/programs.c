@@ -12,12 +12,14 @@ uint32_t possible_traits(const struct abilities *abilities)
     bool is_shader = abilities->dialect == DIALECT_SHADER;
     const uint32_t needs[TRAIT_COUNT] = {
         [TRAIT_GENERIC] = SPV_FEATURE_GENERIC_POINTERS,
+        [TRAIT_WILD] = SPV_FEATURE_INT64 | (is_shader ? SPV_FEATURE_DEVICE_POINTERS : 0),
         [TRAIT_WORK_GROUP] = SPV_FEATURE_WORK_GROUP_FUNCTIONS,
         [TRAIT_SUBGROUP] = SPV_FEATURE_SUBGROUPS | (is_shader ? SPV_FEATURE_SUBGROUP_ARITHMETIC : 0),
     };
     uint32_t traits = 0;
     for (unsigned i = 0; i < TRAIT_COUNT; i++)
-        if (can_run(abilities, &(struct usage){.features = needs[i], .needs_cl_2 = needs[i] != 0}))
+        if (can_run(abilities,
+                    &(struct usage){.features = needs[i], .needs_cl_2 = needs[i] && i != TRAIT_WILD}))
             traits |= 1u << i;
     return is_shader ? traits & ~(1u << TRAIT_GENERIC | 1u << TRAIT_WORK_GROUP) : traits;
 }
@@ -65,7 +67,7 @@ static const struct action *random_body(struct author *author, unsigned statemen
 
 static uint32_t random_traits(const struct deck *deck, struct random *random)
 {
-    static const uint8_t IN_EIGHT[TRAIT_COUNT] = {6, 5, 7, 3, 3, 2, 5, 1, 2, 3, 2, 1, 1};
+    static const uint8_t IN_EIGHT[TRAIT_COUNT] = {6, 5, 7, 3, 3, 2, 5, 1, 2, 1, 1, 3, 2, 1, 1};
     uint32_t traits = 0, wanted = deck->selection->traits;
     for (unsigned i = 0; i < TRAIT_COUNT; i++)
         traits |= (uint32_t)(random_below(random, 8) < IN_EIGHT[i]) << i;

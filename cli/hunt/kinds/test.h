@@ -79,10 +79,15 @@ enum trait {
     TRAIT_LOCAL,
     TRAIT_GENERIC,
     TRAIT_PRIVATE,
+    TRAIT_WILD,
+    TRAIT_CHAIN, /* of else-ifs, which compilers nest */
     TRAIT_FLOATS,
     TRAIT_ATOMIC,
     TRAIT_WORK_GROUP,
     TRAIT_SUBGROUP,
     TRAIT_COUNT,
+};
+enum {
+    SHORTEST_CHAIN = 8
 };
 extern const char *const TRAIT_NAMES[TRAIT_COUNT];
