@@ -19,6 +19,7 @@ SHAPES = {
         "neg.s16 h3, h0; min.s16 h4, h1, h3; min.s16 h5, h4, h2;",
     ],
     "ptx-wrap-16": ["neg.s16 h3, h0;", "abs.s16 h0, h0;", "@p sub.s16 h1, h0, h1;", "sub.u16 h3, 0, h1;"],
+    "ptx-widen-min-max": [f"{op}.s16 h3, h0, {b}; setp.eq.s16 q, h3, 0;" for op in ("min", "max") for b in ("h1", 0)],
     "ptx-keep-borrow": [
         *(f"mul.hi.{type} r3, r0, r1; {BORROW}" for type in ("s32", "u32")),
         "mul.hi.u32 r3, r0, r1; cvt.u64.u32 w3, r3; neg.s64 w4, w0; add.s64 w5, w3, w4;",
@@ -36,6 +37,7 @@ NEAR_MISSES = [
     "neg.f32 r3, r0; max.f32 r4, r2, r3; max.f32 r5, r4, r1;",
     "neg.f16 h3, h0; abs.f16 h4, h0; add.s16 h5, h0, h1;",
     "mul.hi.u32 r3, r0, r1; sub.s32 r4, r3, r2; cvt.u64.u32 w3, r4; add.s64 w4, w3, w0;",
+    "min.s16 h3, h0, h1; add.s16 h4, h3, h1;",
     "neg.s32 r3, r0; cvt.rn.f32.s32 r4, r3; cvt.sat.s8.s32 r5, r0;",
 ]
 EDGES = [0, 1, 13, -1, -(2**15), -(2**23), -(2**31), 2**31 - 1, -(2**63), 0x9E3779B97F4A7C15]
