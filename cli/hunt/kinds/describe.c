@@ -63,7 +63,7 @@ static uint32_t term_traits(const struct term *term)
     return traits;
 }
 
-static bool is_chain(const struct action *action)
+bool is_chain(const struct action *action)
 {
     unsigned length = 0;
     for (; action && action->kind == DO_IF; action = action->otherwise)

@@ -4,7 +4,6 @@
 
 enum {
     MAX_DEPTH = 3,
-    LONGEST_CHAIN = 120, /* C promises 127 levels */
     NEVER = 0x12345677,
 };
 

@@ -88,6 +88,8 @@ enum trait {
     TRAIT_COUNT,
 };
 enum {
-    SHORTEST_CHAIN = 8
+    SHORTEST_CHAIN = 8,
+    LONGEST_CHAIN = 120, /* C promises 127 levels */
 };
+bool is_chain(const struct action *action);
 extern const char *const TRAIT_NAMES[TRAIT_COUNT];

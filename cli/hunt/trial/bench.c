@@ -84,6 +84,14 @@ static const char *gist(struct arena *arena, const struct launch_result *result)
     return text;
 }
 
+static double cpu_limit_of(const struct bench *bench, const struct test *const *tests, size_t count)
+{
+    /* A long function may be compiled once for each component. */
+    if (count == 1 && tests[0]->formula)
+        return PATIENT_LIMIT * fmax(1, tests[0]->formula->type.lanes / 4.0);
+    return count == 1 && bench->is_patient ? PATIENT_LIMIT : BASIC_LIMIT + (double)count / TESTS_A_SECOND;
+}
+
 void bench_run(struct bench *bench, const struct test *const *tests, size_t count, struct window window,
                struct judgement *judgements)
 {
@@ -106,12 +114,10 @@ void bench_run(struct bench *bench, const struct test *const *tests, size_t coun
     if (!trial.checks.count)
         return;
 
-    double limit = count == 1 && (bench->is_patient || tests[0]->formula)
-                       ? PATIENT_LIMIT
-                       : BASIC_LIMIT + (double)count / TESTS_A_SECOND;
     AUTO_RESULT struct launch_result result =
         run_code(bench->runner, (struct span){code.data, code.length}, trial.options,
-                 (struct span){trial.buffer.data, trial.buffer.length}, &trial.kernel, limit);
+                 (struct span){trial.buffer.data, trial.buffer.length}, &trial.kernel,
+                 cpu_limit_of(bench, tests, count));
     bench->cpu_seconds += result.cpu_seconds;
     bench->builds++;
     if (result.ending == LAUNCH_DONE)

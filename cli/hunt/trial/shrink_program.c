@@ -14,9 +14,10 @@ struct edit {
     enum {
         EDIT_DELETE,
         EDIT_OPEN,
-        EDIT_SIMPLIFY
+        EDIT_SIMPLIFY,
+        EDIT_SHORTEN, /* every chain, from its start */
     } kind;
-    unsigned first, count; /* for the last two kinds, the count says which block or operand stays */
+    unsigned first, count; /* to open or simplify, the count says which block or operand stays */
     unsigned seen;
     bool is_made;
 };
@@ -44,10 +45,20 @@ static const struct term *edit_term(struct edit *edit, const struct term *term)
     return term_new(edit->arena, copy);
 }
 
+/* Its branches are all alike, so the other edits leave them. */
+static struct action edit_chain(struct edit *edit, const struct action *chain)
+{
+    for (unsigned i = 0; edit->kind == EDIT_SHORTEN && i < edit->count && is_chain(chain); i++) {
+        chain = chain->otherwise;
+        edit->is_made = true;
+    }
+    return *chain;
+}
+
 static const struct action *add_edited(struct edit *edit, struct actions *list, const struct action *actions)
 {
     for (const struct action *action = actions; action; action = action->next) {
-        bool has_block = action->kind == DO_IF || action->kind == DO_LOOP;
+        bool has_block = (action->kind == DO_IF || action->kind == DO_LOOP) && !is_chain(action);
         unsigned place =
             edit->kind == EDIT_DELETE || (edit->kind == EDIT_OPEN && has_block) ? edit->seen++ : ~0u;
         if (edit->kind == EDIT_OPEN && place == edit->first) {
@@ -57,10 +68,14 @@ static const struct action *add_edited(struct edit *edit, struct actions *list, 
             continue;
         }
         struct action copy = *action;
-        copy.target = edit_term(edit, action->target);
-        copy.value = edit_term(edit, action->value);
-        copy.body = add_edited(edit, &(struct actions){0}, action->body);
-        copy.otherwise = add_edited(edit, &(struct actions){0}, action->otherwise);
+        if (is_chain(action)) {
+            copy = edit_chain(edit, action);
+        } else {
+            copy.target = edit_term(edit, action->target);
+            copy.value = edit_term(edit, action->value);
+            copy.body = add_edited(edit, &(struct actions){0}, action->body);
+            copy.otherwise = add_edited(edit, &(struct actions){0}, action->otherwise);
+        }
         if (edit->kind == EDIT_DELETE && place >= edit->first && place < edit->first + edit->count)
             edit->is_made = true;
         else
@@ -156,6 +171,8 @@ bool shrink_program(struct bench *bench, struct culprit *culprit, bool is_random
     if (is_random) {
         delete_statements(&s, count_places(&s, (struct edit){.kind = EDIT_DELETE}) / 4 + 1);
         keep_parts(&s, (struct edit){.kind = EDIT_OPEN});
+        for (unsigned step = LONGEST_CHAIN; step; step /= 2)
+            try_edit(&s, (struct edit){.kind = EDIT_SHORTEN, .count = step});
         simplify_last(&s);
         delete_statements(&s, 1);
         keep_parts(&s, (struct edit){.kind = EDIT_SIMPLIFY});
