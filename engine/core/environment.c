@@ -22,39 +22,77 @@ static bool is_same(const char *entry, struct span assignment)
     return strlen(entry) == assignment.length && memcmp(entry, assignment.start, assignment.length) == 0;
 }
 
-bool variable_conflicts(struct span assignment)
+static const char *current_entry(struct span assignment)
 {
     char **variables = __atomic_load_n(&environ, __ATOMIC_ACQUIRE);
-    const char *entry = variables ? variables[find_variable(variables, assignment)] : NULL;
+    return variables ? variables[find_variable(variables, assignment)] : NULL;
+}
+
+bool variable_is_set(struct span assignment)
+{
+    return current_entry(assignment);
+}
+
+bool variable_conflicts(struct span assignment)
+{
+    const char *entry = current_entry(assignment);
     return entry && !is_same(entry, assignment);
+}
+
+enum swap {
+    SWAP_DONE,
+    SWAP_LOST, /* to another thread */
+    SWAP_NO_MEMORY,
+};
+
+/* Publishes a copy of `old` without its entry `index`, and with `assignment` unless that is empty. */
+static enum swap swap_in(char **old, size_t index, struct span assignment)
+{
+    size_t count = index, kept = 0;
+    while (old && old[count])
+        count++;
+    /* The string follows the array. Before them is a link to the last such block, to keep leak checkers
+     * calm. */
+    static void *published;
+    void **block = calloc(1, (count + 3) * sizeof(char *) + assignment.length + 1);
+    if (!block) {
+        warn_out_of_memory();
+        return SWAP_NO_MEMORY;
+    }
+    char **array = (char **)(block + 1);
+    for (size_t i = 0; i < count; i++)
+        if (i != index)
+            array[kept++] = old[i];
+    if (assignment.length)
+        array[kept] = memcpy(array + count + 2, assignment.start, assignment.length);
+
+    if (!__atomic_compare_exchange_n(&environ, &old, array, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+        free(block);
+        return SWAP_LOST;
+    }
+    *block = __atomic_exchange_n(&published, block, __ATOMIC_RELAXED);
+    return SWAP_DONE;
 }
 
 bool publish_variable(struct span assignment, bool replace)
 {
-    for (char **old = __atomic_load_n(&environ, __ATOMIC_ACQUIRE);;) {
-        size_t index = find_variable(old, assignment), count = index;
-        while (old && old[count])
-            count++;
-        if (index < count && (!replace || is_same(old[index], assignment)))
+    enum swap outcome;
+    do {
+        char **old = __atomic_load_n(&environ, __ATOMIC_ACQUIRE);
+        size_t index = find_variable(old, assignment);
+        if (old && old[index] && (!replace || is_same(old[index], assignment)))
             return is_same(old[index], assignment);
+        outcome = swap_in(old, index, assignment);
+    } while (outcome == SWAP_LOST);
+    return outcome == SWAP_DONE;
+}
 
-        /* The string follows the array. Before them is a link to the last such block, to keep leak checkers
-         * calm. */
-        static void *published;
-        void **block = calloc(1, (count + 3) * sizeof(char *) + assignment.length + 1);
-        if (!block) {
-            warn_out_of_memory();
-            return false;
-        }
-        char **array = (char **)(block + 1);
-        if (old)
-            memcpy(array, old, count * sizeof(char *));
-        array[index] = memcpy(array + count + 2, assignment.start, assignment.length);
-
-        if (__atomic_compare_exchange_n(&environ, &old, array, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
-            *block = __atomic_exchange_n(&published, block, __ATOMIC_RELAXED);
-            return true;
-        }
-        free(block);
-    }
+void withdraw_variable(struct span assignment)
+{
+    char **old;
+    size_t index;
+    do {
+        old = __atomic_load_n(&environ, __ATOMIC_ACQUIRE);
+        index = find_variable(old, assignment);
+    } while (old && old[index] && swap_in(old, index, span_of("")) == SWAP_LOST);
 }

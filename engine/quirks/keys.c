@@ -9,6 +9,14 @@
 static const char ALLOWED_VARIABLES[] =
     "POCL_PREGION_VALUE_REMAT POCL_WORK_GROUP_METHOD CL_CONFIG_CPU_VECTORIZER_MODE";
 
+/* The driver reads this one when it makes a context. It could load code, so it has only this value. */
+static const char CONTEXT_VARIABLE[] = "CL_CONFIG_LLVM_OPTIONS=-disable-x86-scalar-to-vector";
+
+bool is_context_variable(struct span assignment)
+{
+    return span_is(assignment, CONTEXT_VARIABLE);
+}
+
 static bool is_api(struct span word)
 {
     return api_from_name(word);
@@ -70,7 +78,7 @@ static bool is_assignment(struct span word)
             continue;
         return is_plain_name((struct span){word.start + name.length + 1, word.length - name.length - 1});
     }
-    return false;
+    return is_context_variable(word);
 }
 
 static bool is_vulkan_extension(struct span word)

@@ -12,6 +12,8 @@ struct opencl_entrance {
 };
 
 typedef void(CL_CALLBACK *build_callback)(cl_program program, void *user_data);
+typedef void(CL_CALLBACK *context_callback)(const char *errinfo, const void *private_info, size_t cb,
+                                            void *user_data);
 
 /* Asking for this extension function tells the preload shim whether the layer is further down. */
 #define LAYER_PRESENCE_FUNCTION "clLayerIsLoadedSPVMEND"
@@ -21,6 +23,14 @@ typedef void(CL_CALLBACK *build_callback)(cl_program program, void *user_data);
 /* X(result type, name, parameters, arguments) */
 // clang-format off
 #define OPENCL_HOOKS(X) \
+    X(cl_context, clCreateContext, \
+      (const cl_context_properties *properties, cl_uint num_devices, const cl_device_id *devices, \
+       context_callback pfn_notify, void *user_data, cl_int *errcode_ret), \
+      (properties, num_devices, devices, pfn_notify, user_data, errcode_ret)) \
+    X(cl_context, clCreateContextFromType, \
+      (const cl_context_properties *properties, cl_device_type device_type, context_callback pfn_notify, \
+       void *user_data, cl_int *errcode_ret), \
+      (properties, device_type, pfn_notify, user_data, errcode_ret)) \
     X(cl_program, clCreateProgramWithSource, \
       (cl_context context, cl_uint count, const char **strings, const size_t *lengths, cl_int *errcode_ret), \
       (context, count, strings, lengths, errcode_ret)) \
@@ -89,7 +99,7 @@ typedef void(CL_CALLBACK *build_callback)(cl_program program, void *user_data);
 // clang-format on
 
 /* What the hooks call, besides the functions above. */
-#define OPENCL_HELPERS(X) X(clGetPlatformInfo) X(clGetContextInfo)
+#define OPENCL_HELPERS(X) X(clGetPlatformInfo) X(clGetContextInfo) X(clGetDeviceIDs)
 
 #define DECLARE_HOOK(type, name, parameters, arguments) \
     type hook_##name(const struct opencl_entrance *entrance, UNWRAP parameters);

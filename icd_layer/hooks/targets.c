@@ -41,6 +41,16 @@ static void *room_for_devices(struct targets *targets, cl_int status, size_t siz
     return room;
 }
 
+void targets_of_type(struct targets *targets, const cl_icd_dispatch *cl, cl_platform_id platform,
+                     cl_device_type type)
+{
+    cl_uint count = 0;
+    cl_int status = cl->clGetDeviceIDs(platform, type, 0, NULL, &count);
+    void *devices = room_for_devices(targets, status, count * sizeof(cl_device_id));
+    if (devices && cl->clGetDeviceIDs(platform, type, count, devices, NULL) == CL_SUCCESS)
+        targets_of_devices(targets, cl, devices, count);
+}
+
 void targets_of_context(struct targets *targets, const cl_icd_dispatch *cl, cl_context context)
 {
     size_t size = 0;

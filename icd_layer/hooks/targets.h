@@ -15,6 +15,8 @@ struct targets {
 /* Where the handles are bad, these find no plans, and the driver gives its own error. */
 void targets_of_devices(struct targets *targets, const cl_icd_dispatch *cl, const cl_device_id *devices,
                         size_t count);
+void targets_of_type(struct targets *targets, const cl_icd_dispatch *cl, cl_platform_id platform,
+                     cl_device_type type);
 void targets_of_context(struct targets *targets, const cl_icd_dispatch *cl, cl_context context);
 void targets_of_program(struct targets *targets, const cl_icd_dispatch *cl, cl_program program);
 void targets_free(struct targets *targets);

@@ -63,7 +63,7 @@ static bool can_describe_devices(const cl_icd_dispatch *cl)
 {
     bool can = cl->clGetDeviceInfo && cl->clGetPlatformInfo && cl->clGetContextInfo && cl->clGetProgramInfo &&
                cl->clReleaseProgram && cl->clRetainProgram && cl->clGetProgramBuildInfo &&
-               cl->clGetKernelInfo;
+               cl->clGetKernelInfo && cl->clGetDeviceIDs;
     if (!can)
         warn("the program's OpenCL library lacks functions of OpenCL 1.0, so its code goes to the driver "
              "unmended");

@@ -72,7 +72,10 @@ def listed(function, *arguments):
 
 platform = listed("clGetPlatformIDs")[0]
 devices = listed("clGetDeviceIDs", platform, ALL_DEVICES)
-context = create("clCreateContext", None, len(devices), array(c.c_void_p, *devices), None, None)
+if "by-type" in sys.argv:
+    context = create("clCreateContextFromType", None, ALL_DEVICES, None, None)
+else:
+    context = create("clCreateContext", None, len(devices), array(c.c_void_p, *devices), None, None)
 
 
 def launch(program, items=1, device=devices[0]):

@@ -29,9 +29,6 @@ FORWARD(cl_int, clGetPlatformInfo, (cl_platform_id a, cl_uint b, size_t c, void 
 FORWARD(cl_int, clGetContextInfo, (cl_context a, cl_uint b, size_t c, void *d, size_t *e), (a, b, c, d, e))
 FORWARD(cl_int, clGetDeviceIDs, (cl_platform_id a, cl_device_type b, cl_uint c, cl_device_id *d, cl_uint *e),
         (a, b, c, d, e))
-FORWARD(cl_context, clCreateContext,
-        (const cl_context_properties *a, cl_uint b, const cl_device_id *c, void *d, void *e, cl_int *f),
-        (a, b, c, d, e, f))
 FORWARD(cl_command_queue, clCreateCommandQueue, (cl_context a, cl_device_id b, cl_bitfield c, cl_int *d),
         (a, b, c, d))
 FORWARD(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, size_t c, void *d, cl_int *e), (a, b, c, d, e))
