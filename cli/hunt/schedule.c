@@ -71,14 +71,14 @@ static bool comes_before(const struct stream *a, const struct stream *b)
 /* Then the other overloads get most of the time, above all by the route that most programs take. */
 static double weight_of(const struct stream *stream)
 {
-    static const double WEIGHTS[KIND_COUNT] = {2, 2, 0.5, 1.5, 2};
+    static const double WEIGHTS[KIND_COUNT] = {1, 2, 0.5, 1, 2};
     const struct deck *deck = &stream->deck;
     bool is_first_route = stream->target->abilities.dialect != DIALECT_KERNEL;
 
     if (deck->kind == KIND_BUILT_INS && stream->dealt < deck_size(deck))
-        return is_first_route ? 16 : 2;
-    if (deck->kind == KIND_GROUPS && stream->dealt < deck->family_count)
-        return 2;
+        return is_first_route ? 20 : 8;
+    if (deck->kind == KIND_GROUPS && stream->dealt < deck_size(deck))
+        return is_first_route ? 4 : 2;
     return WEIGHTS[deck->kind] * (is_first_route ? 1 : 0.5);
 }
 
