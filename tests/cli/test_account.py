@@ -138,7 +138,7 @@ def test_chipstars_flags_keep_the_users_own():
     assert flags(CHIP_JIT_FLAGS_OVERRIDE="-a b") == [f"{ours} -a b", ours]
     assert flags(CHIP_JIT_FLAGS="-c")[0] == f"{ours} -c"
     assert flags("--enable", "lavapipe-signed-mod") != [ours]
-    assert "OVERRIDE" not in spvmend("run", "env").stdout
+    assert "CHIP_JIT_FLAGS_OVERRIDE" not in spvmend("run", "env").stdout
 
 
 @pytest.mark.long

@@ -9,6 +9,8 @@ import pytest
 from harness import IS_LONG, PREFIXES, ROOT, need, not_quick, read_log, run
 from shipping import UNPACK_HALF, VECTOR_SIN, as_plain_user, need_root, private_root, public_folder
 
+# Four builds from nothing take too long for tests/run, so .ci/run names this file.
+pytestmark = pytest.mark.long
 BUILD_TIME_LIMIT = 3600
 UNOPTIMISED = {
     "git": ("-DCMAKE_BUILD_TYPE=None",),
