@@ -42,6 +42,7 @@ def case(driver, route, only, tests, *more, is_long=True):
         case(INTEL_CPU, "source", "groups,work_group_all,work_group_any", 8, is_long=False),
         case(INTEL_CPU, "spirv", "groups,work_group_all,work_group_any", 8),
         case(RUSTICL, "source", "built-ins,mad_sat", 48),
+        case(RUSTICL, "source", "constants,FAdd,FMul,FDiv", 288),
         case(RUSTICL, "source", f"built-ins,{SATURATING}", 240),
         case(LAVAPIPE_22, "spirv", "constants,UnpackHalf2x16", 16, is_long=False),
         case(LAVAPIPE_22, "spirv", "constants,Ldexp", 96, is_long=False),
@@ -91,6 +92,10 @@ def test_the_fix_for_wide_conversions_mends_only_those():
     assert hunt(RUSTICL, "built-ins,convert_*long*_sat*,float", 20, *BARE).wrong
     assert hunt(RUSTICL, "built-ins,convert_*long*_sat*,float", 20, *flags).wrong == []
     assert hunt(RUSTICL, "built-ins,convert_int_sat,float", 1, *flags).wrong
+
+
+def test_the_fix_for_remainders_zeros_meets_no_fault_of_llvm_15():
+    assert hunt(RUSTICL, "built-ins,remainder", 6).wrong == []
 
 
 def test_signed_remainders_are_mended_only_on_request():
