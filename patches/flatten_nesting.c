@@ -30,6 +30,7 @@ struct measure {
 struct estimate {
     struct flattening f;
     struct measure *blocks;
+    uint32_t *kernel_depths;     /* for each block; NULL in a shader */
     LIST(struct spv_edge) calls; /* from a function to a block that calls it */
 };
 
@@ -125,8 +126,21 @@ static uint32_t plan_steps(struct estimate *e)
             uint32_t inside = own->can_be_kept ? own->deepest - own->depth : own->call_depth;
             deepest = larger(deepest, inside + (step != e->f.function->first));
         }
-        e->f.blocks[number] = (struct block_plan){.step = step, .is_kept = number < kept_to};
+        const struct spv_placed_block *placed = &e->f.structure.blocks[number];
+        bool is_kept = number < kept_to;
+        e->f.blocks[number] =
+            (struct block_plan){.step = step,
+                                .loop_end = spv_is_loop(placed) && !is_kept ? placed->merge : 0,
+                                .is_kept = is_kept};
     }
+    return deepest;
+}
+
+static uint32_t measure_kernel(const struct estimate *e, bool as_flat)
+{
+    uint32_t deepest = 0;
+    for (uint32_t number = e->f.function->first; number < e->f.function->first_dead; number++)
+        deepest = larger(deepest, (as_flat ? 1 : e->kernel_depths[number]) + e->blocks[number].call_depth);
     return deepest;
 }
 
@@ -134,17 +148,22 @@ static uint32_t settle_function(struct estimate *e, uint32_t function)
 {
     struct flattening *f = &e->f;
     f->function = &f->structure.functions[function];
-    uint32_t depth = measure_function(e);
+    uint32_t depth = e->kernel_depths ? measure_kernel(e, false) : measure_function(e);
     if (depth <= DEEPEST)
         return depth;
     if (!f->blocks) {
         f->blocks = spv_alloc(f->b, f->structure.block_count, sizeof(*f->blocks));
         f->values = spv_alloc(f->b, spv_slot_count(f->b), sizeof(*f->values));
     }
-    uint32_t flat_depth = spv_failed(f->b) ? depth : plan_steps(e);
+    if (spv_failed(f->b))
+        return depth;
+    uint32_t flat_depth = e->kernel_depths ? measure_kernel(e, true) : plan_steps(e);
     if (flat_depth >= depth)
         return depth;
-    flatten_function(f);
+    if (e->kernel_depths)
+        flatten_plan_kernel(f);
+    if (!spv_failed(f->b))
+        flatten_function(f);
     return flat_depth;
 }
 
@@ -201,6 +220,10 @@ static void flatten_nesting(struct spv_builder *b)
     if (!spv_structure_build(b, &e.f.structure))
         return;
     e.blocks = spv_alloc(b, e.f.structure.block_count, sizeof(*e.blocks));
+    if (b->module->is_kernel) {
+        e.kernel_depths = spv_alloc(b, e.f.structure.block_count, sizeof(uint32_t));
+        flatten_measure_kernel(&e.f, e.kernel_depths);
+    }
     if (spv_has_opcode(b->module, SpvOpFunctionCall))
         spv_visit(b, &(struct spv_opcodes){.has[SpvOpFunctionCall] = true}, note_call, &e);
     settle_functions(&e);
@@ -209,11 +232,11 @@ static void flatten_nesting(struct spv_builder *b)
 
 static bool may_nest_deep(const struct spv_module *module)
 {
-    return !module->is_kernel && module->decision_count > DEEPEST;
+    return module->decision_count > DEEPEST;
 }
 
 const struct pass pass_flatten_nesting = {
-    .summary = "Turn a shader's function that nests more than 64 conditions into a row of guarded steps",
+    .summary = "Turn a function that nests more than 64 conditions into a row of guarded steps",
     .applies = may_nest_deep,
     .run = flatten_nesting,
 };

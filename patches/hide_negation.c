@@ -1,19 +1,11 @@
 /* Keeps LLVM's `fneg` out of kernels with barriers. The optimiser also makes it from x * -1, -0 - x and a
  * flip of the sign bit, so those constants get multiplied by a 1 that it cannot know. Every bit stays as it
- * was.
- *
- * The 1 comes from the number of dimensions, which is free to hoist out of a loop. A volatile 1, as a rule
- * would make it, doubles the time of a loop that negates. */
+ * was. */
 #include "engine/source/survey.h"
-#include "engine/spirv/builtins.h"
+#include "patches/hiding/constants.h"
 #include "patches/pass.h"
 
 #include <spirv/unified1/OpenCL.std.h>
-
-struct hider {
-    struct spv_builder *b;
-    spv_id dimensions; /* the built-in variable; 0 until it is needed */
-};
 
 /* Work-group functions and copies have barriers inside. So may the modules that this one is linked with. */
 static bool may_meet_barrier(const struct spv_module *module)
@@ -87,11 +79,6 @@ static uint64_t sign_bit(struct spv_shape shape)
     return UINT64_C(1) << (shape.bits - 1);
 }
 
-static spv_id integer_type_like(struct spv_builder *b, struct spv_shape shape)
-{
-    return spv_type(b, (struct spv_shape){SPV_INT, shape.bits, shape.lanes, false});
-}
-
 /* The sign bit alone, which is also -0.0, or -1.0. */
 static bool is_negating_splat(struct spv_builder *b, spv_id value)
 {
@@ -128,28 +115,6 @@ static bool can_negate(struct spv_builder *b, struct spv_inst user, uint32_t ind
     return spv_opcode(def) == SpvOpConstant && is_negating_splat(b, value);
 }
 
-static spv_id emit_unknown_one(struct hider *h, struct spv_shape shape)
-{
-    struct spv_builder *b = h->b;
-    if (!h->dimensions) {
-        h->dimensions = spv_builtin_variable(b, SpvBuiltInWorkDim);
-        spv_list_builtins(b, &h->dimensions, 1);
-    }
-    spv_id uint = spv_uint_type(b, 1), dimensions = spv_load_builtin(b, h->dimensions);
-    spv_id four_to_six = spv_emit(b, SpvOpIAdd, uint, dimensions, spv_uint(b, 3));
-    spv_id one = spv_emit(b, SpvOpShiftRightLogical, uint, four_to_six, spv_uint(b, 2));
-    if (shape.bits != 32)
-        one = spv_emit(b, SpvOpUConvert, spv_type(b, (struct spv_shape){SPV_INT, shape.bits, 1, false}), one);
-    if (shape.lanes == 1)
-        return one;
-
-    spv_id ones[SPV_MAX_LANES];
-    for (size_t i = 0; i < COUNT_OF(ones); i++)
-        ones[i] = one;
-    return spv_insert(b, b->cursor, SpvOpCompositeConstruct, integer_type_like(b, shape), 0, ones,
-                      shape.lanes);
-}
-
 static spv_id emit_hidden(struct hider *h, spv_id constant)
 {
     struct spv_builder *b = h->b;
@@ -178,23 +143,9 @@ static void flip_hidden_sign(struct hider *h, struct spv_inst negate)
     spv_replace(b, negate, SpvOpBitcast, flipped);
 }
 
-/* Hides the constants among the arguments from `first` to before `end`. */
-static void hide_constants(struct hider *h, struct spv_inst inst, uint32_t first, uint32_t end)
+static spv_id disguise(struct hider *h, struct spv_inst user, uint32_t index)
 {
-    struct spv_builder *b = h->b;
-    uint32_t count = spv_arg_count(inst), *args = NULL;
-    for (uint32_t i = first; i < end && i < count; i++) {
-        if (!can_negate(b, inst, i))
-            continue;
-        if (!args && !(args = arena_copy(&b->arena, spv_args(inst), count * sizeof(uint32_t)))) {
-            spv_fail_memory(b);
-            return;
-        }
-        b->cursor = spv_before(b, inst);
-        args[i] = emit_hidden(h, args[i]);
-    }
-    if (args)
-        spv_replace_words(b, inst, spv_opcode(inst), args, count);
+    return can_negate(h->b, user, index) ? emit_hidden(h, spv_arg(user, index)) : 0;
 }
 
 static bool takes_a_sign_or_factor(struct spv_builder *b, struct spv_inst call)
@@ -202,12 +153,6 @@ static bool takes_a_sign_or_factor(struct spv_builder *b, struct spv_inst call)
     uint32_t which = spv_arg(call, 1);
     return (which == OpenCLstd_Copysign || which == OpenCLstd_Fma || which == OpenCLstd_Mad) &&
            spv_set_of(b, call) == SPV_SET_OPENCL;
-}
-
-static bool has_body(struct spv_builder *b, spv_id function)
-{
-    struct spv_inst def = spv_def(b, function);
-    return spv_opcode(def) == SpvOpFunction && spv_exists(spv_entry_label(b, def));
 }
 
 static void hide_in(struct hider *h, struct spv_inst inst)
@@ -241,9 +186,7 @@ static void hide_in(struct hider *h, struct spv_inst inst)
         hide_constants(h, inst, 0, UINT32_MAX);
         break;
     case SpvOpFunctionCall:
-        /* An import may be one of the driver's own functions, which can demand a constant. */
-        if (has_body(h->b, spv_arg(inst, 0)))
-            hide_constants(h, inst, 1, UINT32_MAX);
+        hide_call_constants(h, inst);
         break;
     default:
         break;
@@ -252,7 +195,7 @@ static void hide_in(struct hider *h, struct spv_inst inst)
 
 static void hide_negation(struct spv_builder *b)
 {
-    struct hider h = {.b = b};
+    struct hider h = {.b = b, .disguise = disguise};
     spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
         hide_in(&h, inst);
 }

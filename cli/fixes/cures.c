@@ -6,6 +6,7 @@
 #include "cli/fixes/entries.h"
 #include "cli/fixes/standing.h"
 #include "engine/base/file.h"
+#include "engine/core/program.h"
 #include "engine/mend/ptx.h"
 #include "engine/mend/source_route.h"
 #include "engine/quirks/facts.h"
@@ -125,11 +126,16 @@ static bool is_had_by_lifting(const struct patch *patch, const struct device *de
            !is_for_shaders_only(patch);
 }
 
+static bool is_had_by_binaries(const struct patch *patch, const struct device *device)
+{
+    return patch_acts_on_binaries(patch, device->facts) && (patch->ptx || !is_for_shaders_only(patch));
+}
+
 bool patch_reaches(const struct patch *patch, const struct device *device, enum route route)
 {
     if (route == ROUTE_SOURCE)
         return patch_takes_source(patch) || is_had_by_lifting(patch, device) ||
-               (patch->ptx && device->facts & FACT_PTX_BINARIES);
+               is_had_by_binaries(patch, device);
     return route == ROUTE_PTX ? patch->ptx != NULL : route == ROUTE_SPIRV && patch_takes_spirv(patch);
 }
 
@@ -137,7 +143,7 @@ bool patch_reaches(const struct patch *patch, const struct device *device, enum 
 static bool changes_source(const struct patch *patch, const struct device *device, struct span code,
                            const char *options)
 {
-    if (patch->ptx && device->facts & FACT_PTX_BINARIES)
+    if (is_had_by_binaries(patch, device))
         return true;
     AUTO_SURVEY struct survey survey;
     need_memory(survey_make(&survey, &(struct source_input){.text = code, .options = options}));

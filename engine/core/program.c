@@ -5,6 +5,7 @@
 #include "engine/core/ledger.h"
 #include "engine/core/tally.h"
 #include "engine/mend/ptx.h"
+#include "engine/spirv/envelope.h"
 
 bool plans_need_code(const struct plan_list *plans)
 {
@@ -23,6 +24,17 @@ static void replace_code(struct program *program, void *code, size_t size)
     program->size = size;
 }
 
+/* The other fixes had their turn before the driver compiled the source. */
+static void keep_choices_without_form(struct program *program)
+{
+    size_t kept = 0;
+    list_for_each (choice, program->choices)
+        if (account_outcome(&program->account, choice->step) == OUTCOME_NO_FORM)
+            program->choices.items[kept++] = *choice;
+    program->choices.count = kept;
+}
+
+/* `program->route` is ROUTE_SOURCE for a module that the driver has made of source. */
 static void mend_spirv(struct program *program, const struct plan_list *plans, struct span code)
 {
     /* OpenCL does not promise that the bytes are aligned. */
@@ -51,9 +63,11 @@ static void mend_spirv(struct program *program, const struct plan_list *plans, s
     if (kernels->failed) {
         program_run_out_of_memory(program);
     } else if (program_choose(program, plans,
-                              &(struct code_facts){.route = ROUTE_SPIRV, &module, text_string(kernels)})) {
+                              &(struct code_facts){program->route, &module, text_string(kernels)})) {
+        if (program->route == ROUTE_SOURCE)
+            keep_choices_without_form(program);
         size_t size = 0;
-        void *mended = program_patch_module(program, &module, NULL, &size);
+        void *mended = program_patch_module(program, &module, &size);
         replace_code(program, mended, size);
     }
 }
@@ -144,6 +158,30 @@ void program_mend(struct program *program, const struct plan_list *plans, enum r
             ledger_recall(&program->account, *plan, original);
     }
     program_record(program, plans, original);
+}
+
+bool program_mend_envelope(struct program *program, const struct plan_list *plans, struct span binary,
+                           const struct program *source)
+{
+    struct span module = spv_envelope_content(binary);
+    *program = (struct program){.route = ROUTE_SOURCE, .account = {.route = ROUTE_SOURCE}};
+    if (module.length)
+        mend_spirv(program, plans, module);
+    if (!program->code)
+        return module.length > 0;
+
+    dump_file(source->hash, "lifted.spv", program->code, program->size);
+    struct text refilled = {0};
+    spv_envelope_refill(&refilled, binary, (struct span){program->code, program->size});
+    if (refilled.failed) {
+        text_free(&refilled);
+        program_run_out_of_memory(program);
+        account_take_back(&program->account, OUTCOME_UNFINISHED, "out of memory");
+    }
+    free(program->code);
+    program->code = refilled.data;
+    program->size = refilled.length;
+    return true;
 }
 
 void program_inherit(struct program *linked, const struct program *input)

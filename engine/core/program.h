@@ -29,6 +29,13 @@ bool plans_need_code(const struct plan_list *plans);
 void program_mend(struct program *program, const struct plan_list *plans, enum route route, const void *code,
                   size_t size);
 
+/* Whether the patch mends what a driver with these facts has made of source, and gives out as a binary. */
+bool patch_acts_on_binaries(const struct patch *patch, uint32_t facts);
+/* For such a binary with SPIR-V in it: runs the fixes that have no form for source. `program->code` is then a
+ * binary too. False if there is no SPIR-V. */
+bool program_mend_envelope(struct program *program, const struct plan_list *plans, struct span binary,
+                           const struct program *source);
+
 /* Its parts, for source. program_open returns the code to mend: `original`, or the user's override, which is
  * then `program->code` until you free and replace that. */
 struct span program_open(struct program *program, enum route route, struct span original);
@@ -42,10 +49,9 @@ void program_note(struct program *program, const struct patch *patch, enum outco
                   const char *detail);
 /* The same, with what came of running the patch by any route. */
 void program_note_job(struct program *program, const struct job *job);
-/* Runs the chosen patches that `wants` (all, if that is NULL) over SPIR-V, which may have been made from the
- * program's source, and notes their outcomes. Returns the mended module, to free, or NULL. */
-void *program_patch_module(struct program *program, const struct spv_module *module,
-                           bool (*wants)(const struct patch *patch), size_t *size);
+/* Runs the chosen patches over SPIR-V, and notes their outcomes. Returns the mended module, to free, or NULL.
+ */
+void *program_patch_module(struct program *program, const struct spv_module *module, size_t *size);
 /* The same for PTX, which the driver may have made from the program's source. */
 void *program_patch_ptx(struct program *program, struct span code, size_t *size);
 /* Dumps `original` and `program->code`, and logs that the code was seen. */

@@ -4,6 +4,7 @@
 #include "engine/mend/marker.h"
 #include "engine/mend/ptx.h"
 #include "engine/mend/source_route.h"
+#include "engine/quirks/facts.h"
 
 bool program_run_out_of_memory(struct program *program)
 {
@@ -18,6 +19,13 @@ static bool has_form(const struct step *step, enum route route)
         return step->patch->ptx != NULL;
     return !step->patch ||
            (route == ROUTE_SOURCE ? patch_takes_source(step->patch) : patch_takes_spirv(step->patch));
+}
+
+bool patch_acts_on_binaries(const struct patch *patch, uint32_t facts)
+{
+    if (facts & FACT_SPIRV_BINARIES)
+        return patch_takes_spirv(patch) && !patch_takes_source(patch);
+    return facts & FACT_PTX_BINARIES && patch->ptx;
 }
 
 /* A quirk may name one patch for each route. */
@@ -109,8 +117,7 @@ void program_note_job(struct program *program, const struct job *job)
     program_note(program, job->patch, OUTCOME_UNFINISHED, text_string(&detail));
 }
 
-void *program_patch_module(struct program *program, const struct spv_module *module,
-                           bool (*wants)(const struct patch *patch), size_t *size)
+void *program_patch_module(struct program *program, const struct spv_module *module, size_t *size)
 {
     /* Jobs are large, so no room to spare. */
     LIST(struct job) jobs = {calloc(program->choices.count, sizeof(struct job)), 0, 0};
@@ -120,8 +127,7 @@ void *program_patch_module(struct program *program, const struct spv_module *mod
     list_for_each (choice, program->choices) {
         const struct patch *patch = choice->step->patch;
         features &= choice->plan->device.features;
-        if (patch && patch_takes_spirv(patch) && (!wants || wants(patch)) &&
-            first_choice_of(program, patch) == choice)
+        if (patch && patch_takes_spirv(patch) && first_choice_of(program, patch) == choice)
             has_memory &= list_push(jobs, (struct job){.patch = patch});
     }
     if (!has_memory)

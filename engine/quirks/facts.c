@@ -4,8 +4,10 @@ static const struct {
     const char *name;
     enum fact fact;
 } FACTS[] = {
+    {"described-binaries", FACT_DESCRIBED_BINARIES},
     {"no-rebuild", FACT_NO_REBUILD},
     {"ptx-binaries", FACT_PTX_BINARIES},
+    {"spirv-binaries", FACT_SPIRV_BINARIES},
     {"spirv-front-end", FACT_SPIRV_FRONT_END},
 };
 

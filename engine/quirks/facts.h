@@ -5,9 +5,11 @@
 #include "engine/base/words.h"
 
 enum fact {
-    FACT_NO_REBUILD = 1 << 0,      /* a program that it has refused once never builds again */
-    FACT_PTX_BINARIES = 1 << 1,    /* its program binaries are PTX text, which it takes back */
-    FACT_SPIRV_FRONT_END = 1 << 2, /* it comes with the opencl-clang library, which can emit SPIR-V */
+    FACT_NO_REBUILD = 1 << 0,         /* a program that it has refused once never builds again */
+    FACT_PTX_BINARIES = 1 << 1,       /* its program binaries are PTX text, which it takes back */
+    FACT_SPIRV_FRONT_END = 1 << 2,    /* it comes with the opencl-clang library, which can emit SPIR-V */
+    FACT_SPIRV_BINARIES = 1 << 3,     /* its program binaries are a header and SPIR-V, which it takes back */
+    FACT_DESCRIBED_BINARIES = 1 << 4, /* a kernel from a binary knows how its source declares it */
 };
 
 /* 0 for a name that this release does not know. */

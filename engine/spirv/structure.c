@@ -115,13 +115,18 @@ static void order_blocks(struct spv_builder *b, struct spv_structure *s, struct 
             s->blocks[done++].block = nodes[i].block;
 }
 
+void spv_structure_number(struct spv_builder *b, struct spv_structure *structure, uint32_t function)
+{
+    const struct spv_placed_function *placed = &structure->functions[function];
+    for (uint32_t i = placed->first; i < placed->past_last; i++) {
+        structure->number_of_slot[spv_slot(b, spv_result(structure->blocks[i].block.label))] = i;
+        structure->blocks[i].function = function;
+    }
+}
+
 static void find_constructs(struct spv_builder *b, struct spv_structure *s, uint32_t number)
 {
     const struct spv_placed_function *function = &s->functions[number];
-    for (uint32_t i = function->first; i < function->past_last; i++) {
-        s->number_of_slot[spv_slot(b, spv_result(s->blocks[i].block.label))] = i;
-        s->blocks[i].function = number;
-    }
     for (uint32_t i = function->first, open = 0; i < function->first_dead; i++) {
         struct spv_placed_block *placed = &s->blocks[i];
         while (open && s->blocks[open].merge <= i)
@@ -150,7 +155,10 @@ bool spv_structure_build(struct spv_builder *b, struct spv_structure *structure)
         function->first_dead = function->first;
         if (function->first < function->past_last)
             order_blocks(b, structure, nodes, function);
-        if (!spv_failed(b))
+        if (spv_failed(b))
+            break;
+        spv_structure_number(b, structure, i);
+        if (!b->module->is_kernel)
             find_constructs(b, structure, i);
     }
     return !spv_failed(b);

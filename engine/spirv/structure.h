@@ -25,10 +25,12 @@ struct spv_structure {
     uint32_t *number_of_slot;             /* for labels and functions */
 };
 
-/* In the builder's memory. Fails if constructs overlap. */
+/* In the builder's memory. Fails if constructs overlap. A kernel has none, and gets only the order. */
 bool spv_structure_build(struct spv_builder *b, struct spv_structure *structure);
-/* Only the functions, which a kernel has too. */
+/* Only the functions. */
 bool spv_structure_list(struct spv_builder *b, struct spv_structure *structure);
+/* Call this after you have moved a function's blocks. */
+void spv_structure_number(struct spv_builder *b, struct spv_structure *structure, uint32_t function);
 /* 0 for what is not a label. */
 uint32_t spv_block_number(struct spv_builder *b, const struct spv_structure *structure, spv_id label);
 /* The block that a terminator's target `index` is. */

@@ -57,7 +57,9 @@ static cl_kernel create_twin(const cl_icd_dispatch *cl, cl_kernel kernel)
     AUTO_RECORD struct record *record = record_open_for_kernel(cl, kernel);
     if (!record)
         return NULL;
-    cl_program program = record->product.hides_arguments ? record_original(record) : record->product.base;
+    cl_program program = record->product.hides_arguments ? record_original(record)
+                         : record->product.asks_base     ? record->product.base
+                                                         : NULL;
     size_t size = 0;
     if (!program || cl->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size) != CL_SUCCESS)
         return NULL;

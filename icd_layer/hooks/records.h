@@ -18,6 +18,7 @@ struct product {
     bool hides_log;       /* its log is about another text */
     bool hides_arguments; /* it was built from SPIR-V, so the driver does not know how its source declares
                              them */
+    bool asks_base;       /* about its kernels' arguments */
     bool was_original_tried;
     struct text warnings; /* of the front end that lifted it, which the driver has not seen */
     struct text failure;  /* why we have failed the build */

@@ -2,8 +2,8 @@
 
 #include "engine/core/build_options.h"
 #include "engine/core/events.h"
+#include "icd_layer/hooks/binary_stage.h"
 #include "icd_layer/hooks/original.h"
-#include "icd_layer/hooks/ptx_stage.h"
 
 cl_int call_failure(const struct call *call)
 {
@@ -126,7 +126,7 @@ static void note_outcomes(struct work *work)
         if (part->stage == STAGE_LIFTED && part->is_on && work->has_lift_failed)
             program_note(program, part->job.patch, OUTCOME_NO_FRONT_END,
                          work->lifted.problem.length ? work->lifted.problem.data : "out of memory");
-    ptx_stage_run(work);
+    binary_stage_run(work);
 
     /* A program that is built twice counts once. */
     list_for_each (entry, program->account.entries)
@@ -147,7 +147,7 @@ static void withhold(struct work *work)
     work_drop_built(work);
     work->built = create_from_text(record->cl, record->origin.context, span_of(""), NULL);
     product->base = NULL;
-    product->is_changed = product->hides_log = product->hides_arguments = false;
+    product->is_changed = product->hides_log = product->hides_arguments = product->asks_base = false;
 }
 
 /* Makes the outcome the record's. */
@@ -216,7 +216,7 @@ bool work_can_pass_on(const struct work *work)
 {
     const struct record *record = work->record;
     return !work->build.parts.count && !work->product.program.is_override && !record->product.shadow &&
-           !record->is_handle_spent && !settings_insist(process_settings()) && !ptx_stage_applies(work);
+           !record->is_handle_spent && !settings_insist(process_settings()) && !binary_stage_applies(work);
 }
 
 /* The callback may come on another thread before the driver returns, so the record is ready and unlocked. */

@@ -6,8 +6,9 @@
 #include "engine/spirv/structure.h"
 
 struct block_plan {
-    uint32_t step; /* the number of its step's first block */
-    bool is_kept;  /* its terminator stays as it is, so its step goes on */
+    uint32_t step;     /* the number of its step's first block */
+    uint32_t loop_end; /* if it heads a loop of steps: the first block after that */
+    bool is_kept;      /* its terminator stays as it is, so its step goes on */
     struct feed *feeds;
 };
 
@@ -53,6 +54,13 @@ static inline struct value_plan *flatten_value(struct flattening *f, spv_id id)
 {
     return &f->values[spv_slot(f->b, id)];
 }
+
+/* kernels.c: a kernel does not say where its branches meet again, or what its loops are. */
+
+/* Fills `depths` with the number of conditions around each block of the module. */
+void flatten_measure_kernel(struct flattening *f, uint32_t *depths);
+/* Moves the function's blocks so that each loop's are together, and makes each a step. */
+void flatten_plan_kernel(struct flattening *f);
 
 /* steps.c: writes the function anew, by the plan for its blocks. */
 void flatten_function(struct flattening *f);

@@ -59,9 +59,9 @@ static void open_step(struct writer *w, uint32_t step)
     struct flattening *f = w->f;
     struct spv_builder *b = f->b;
     const struct spv_placed_block *first = &f->structure.blocks[step];
-    while (w->loop && f->structure.blocks[w->loop->header].merge <= step)
+    while (w->loop && f->blocks[w->loop->header].loop_end <= step)
         close_loop(w);
-    if (spv_is_loop(first) && !f->blocks[step].is_kept)
+    if (f->blocks[step].loop_end)
         open_loop(w, step);
 
     spv_id is_taken = is_next(w, step);
@@ -102,10 +102,8 @@ static void write_phi(struct writer *w, struct spv_inst phi)
 
 static spv_id step_of_target(struct flattening *f, uint32_t from, uint32_t index)
 {
-    const struct spv_placed_block *blocks = f->structure.blocks;
-    uint32_t to = spv_target_block(f->b, &f->structure, blocks[from].block.terminator, index);
-    if (f->blocks[to].step != to ||
-        (to <= from && !(spv_is_loop(&blocks[to]) && !f->blocks[to].is_kept && from < blocks[to].merge)))
+    uint32_t to = spv_target_block(f->b, &f->structure, f->structure.blocks[from].block.terminator, index);
+    if (f->blocks[to].step != to || (to <= from && from >= f->blocks[to].loop_end))
         spv_fail(f->b, "its control flow is not structured");
     return spv_uint(f->b, to);
 }
@@ -203,6 +201,8 @@ void flatten_function(struct flattening *f)
     b->cursor = spv_before(b, body);
     for (uint32_t number = function->first; number < function->first_dead && !spv_failed(b); number++)
         write_block(&w, number);
+    while (w.loop)
+        close_loop(&w);
     if (w.result) {
         spv_id result = spv_emit(b, SpvOpLoad, type, w.result);
         spv_emit(b, SpvOpReturnValue, 0, result);

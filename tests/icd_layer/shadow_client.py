@@ -12,6 +12,7 @@ import struct
 import sys
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 from opencl_calls import (
@@ -41,7 +42,7 @@ from opencl_calls import (
 
 CONTEXT_REFERENCES, PROGRAM_REFERENCES, PROGRAM_CONTEXT, PROGRAM_DEVICES = 0x1080, 0x1160, 0x1161, 0x1163
 NUM_KERNELS, KERNEL_NAMES, BUILD_STATUS, BINARY_TYPE, KERNEL_ATTRIBUTES = 0x1167, 0x1168, 0x1181, 0x1184, 0x1195
-INVALID_PROGRAM = -44
+INVALID_PROGRAM, INVALID_OPERATION = -44, -59
 ARGUMENT_QUESTIONS = range(0x1196, 0x119B)
 
 KERNEL = b"kernel void k(global int *w) { w[0] = max(w[3], w[4]); w[1] = w[7] - w[5]; }\n"
@@ -76,6 +77,14 @@ def build(program, options=None, chosen=(), callback=None):
     return call(
         "clBuildProgram", program, len(chosen), array(c.c_void_p, *chosen) if chosen else None, options, callback, None
     )
+
+
+def rebuild(program, options):
+    """Rusticl's queue lets go of a kernel a moment after its launch has ended."""
+    deadline = time.monotonic() + 10
+    while (status := build(program, options)) == INVALID_OPERATION and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return status
 
 
 def declaration_in(program):
@@ -129,7 +138,8 @@ def references():
         in (INVALID_PROGRAM, (KERNEL + DESCRIBED + b"\0").hex()),
     }
     do("clReleaseKernel", kernels[0])
-    return seen | {"left_in_context": number("clGetContextInfo", context, CONTEXT_REFERENCES) - contexts_before}
+    # An earlier launch may have let go of the context meanwhile.
+    return seen | {"leaks": number("clGetContextInfo", context, CONTEXT_REFERENCES) > contexts_before}
 
 
 def rebuilds():
@@ -137,7 +147,7 @@ def rebuilds():
     program = from_source(b"kernel void k(global int *w) { BODY; }\n")
     needing = b"-DBODY=w[0]=max(w[3],w[4]),w[1]=w[7]-w[5]"
     seen = {"first": [build(program, b"-DBODY=w[0]=8"), launch(program, 2)]}
-    seen |= {"second": build(program, needing), "values": launch(program, 2)}
+    seen |= {"second": rebuild(program, needing), "values": launch(program, 2)}
     kernel = create("clCreateKernel", program, b"k")
     seen["with_a_kernel"] = [build(program, needing + b",w[0]=9"), options_of(program)]
     do("clReleaseKernel", kernel)
@@ -145,7 +155,7 @@ def rebuilds():
         "status": call("clBuildProgram", program, 1, None, None, None, None),
         "values": launch(program, 2),
     }
-    return seen | {"last": [build(program, b"-DBODY=w[0]=6"), options_of(program)]}
+    return seen | {"last": [rebuild(program, b"-DBODY=w[0]=6"), options_of(program)]}
 
 
 def own_error():

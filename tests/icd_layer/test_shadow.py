@@ -39,9 +39,10 @@ def test_with_overloads(driver):
 @pytest.mark.parametrize(
     "quirks, values", [("added", WITH_ADDED), long("added,smaller", WITH_BOTH)], ids=["alone", "with overloads"]
 )
-def test_lifted(quirks, values):
-    run = run_shadow_client(INTEL_CPU, mended=["--disable=all", *VISIBLE, f"--enable={quirks}"])
-    check(run, seen_bare(INTEL_CPU), values)
+@pytest.mark.parametrize("driver", [INTEL_CPU, RUSTICL], ids=str)
+def test_through_spirv(driver, quirks, values):
+    run = run_shadow_client(driver, mended=["--disable=all", *VISIBLE, f"--enable={quirks}"])
+    check(run, seen_bare(driver), values)
 
 
 @pytest.mark.parametrize(

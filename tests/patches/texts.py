@@ -1,6 +1,6 @@
 """What each patch makes of its probes, and of near misses, as text. Needs no driver.
 
-A patch's inputs are the probes of its quirks, and any texts/PATCH.*.spvasm or .cl. Near misses are made by changing
+A patch's inputs are the probes of its quirks, and any texts/PATCH.*.spvasm, .cl or .ptx. Near misses are made by changing
 an instruction that the patch rewrote into a similar one. texts/PATCH.misses may give
 better ones, each a line of `old => new && old => new`.
 """
@@ -29,7 +29,7 @@ def listing():
 
 
 def patch_names():
-    files = [path for path in (ROOT / "patches").iterdir() if path.suffix in (".c", ".rule", ".cl")]
+    files = [path for path in (ROOT / "patches").iterdir() if path.suffix in (".c", ".rule", ".cl", ".ptxrule")]
     return sorted({path.stem.replace("_", "-") for path in files})
 
 
@@ -192,11 +192,21 @@ def describe_source(patch, text):
     return lines
 
 
+def describe_ptx(patch, text):
+    lines = whole_diff(text.splitlines(), rewrite(patch, text.encode(), ".ptx")[0].decode().splitlines())
+    for changes in written_misses(patch, text):
+        lines += describe_miss(rewrite(patch, edited(text, changes).encode(), ".ptx")[1], changes)
+    return lines
+
+
+DESCRIBERS = {".cl": ("source", describe_source), ".spvasm": ("spirv", describe_module), ".ptx": ("ptx", describe_ptx)}
+
+
 def text_of(patch):
     (routes,) = [each["routes"] for each in listing()["patches"] if each["name"] == patch]
     lines = ["Made by tests/patches/renew."]
     for path in inputs_of(patch):
-        route, describe = ("source", describe_source) if path.suffix == ".cl" else ("spirv", describe_module)
+        route, describe = DESCRIBERS[path.suffix]
         if route in routes:
             lines += ["", f"== {path.relative_to(ROOT)}", *describe(patch, path.read_text())]
     return "\n".join(lines) + "\n"

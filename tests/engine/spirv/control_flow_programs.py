@@ -1,6 +1,7 @@
 """Seeded random compute shaders with every kind of structured control flow. Each lane works on its own word."""
 
 import random
+import re
 
 HEAD = """#version 450
 layout(local_size_x = 16) in;
@@ -66,3 +67,13 @@ def random_shader(seed, nest=DEEP_NEST):
             {program.main_body(nest)}
             OWN += x * 3u + y + a[0] + a[3];
         }}"""
+
+
+def as_kernel(shader):
+    """The same program in OpenCL C."""
+    body = shader.removeprefix(HEAD).replace("void main()", "kernel void k(global uint *w)")
+    body = re.sub(r"uint\[\]\((.*?)\)", r"{\1}", body)
+    body = re.sub(
+        r"\b(helper|f|g|h)\((uint )?", lambda call: f"{call[1]}({'global uint *w, uint ' if call[2] else 'w, '}", body
+    )
+    return "#define OWN w[get_global_id(0)]\n#define atomicOr(word, bits) atomic_or(&word, bits)\n" + body

@@ -1,13 +1,14 @@
-"""lavapipe ignores conditions nested deeper than 80, however the program came to nest them."""
+"""llvmpipe ignores conditions nested deeper than 80, however the program came to nest them."""
 
 import re
 
 import numpy as np
 import pytest
-from control_flow_programs import HEAD, random_shader
+from control_flow_programs import HEAD, as_kernel, random_shader
 from harness import (
     LAVAPIPE_22,
     LAVAPIPE_26,
+    RUSTICL,
     VULKAN_DRIVERS,
     compile_glsl,
     current_tool,
@@ -78,18 +79,17 @@ def test_every_kind_of_depth_is_mended(shape, optimise, driver):
         assert run(driver, module) != RIGHT
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        each("if (x == N) OWN += x * N; else ", range(64)) + "OWN = 1u;",
-        each("if (x == N) OWN += x * N;", range(200)),
-        each("for (uint i = N; i < x; i++) { if (OWN == N) break; OWN++; }", range(100)),
-        f"switch (x) {{ {each('case N: if (OWN == 9u) break; OWN += N; break;', range(200))} }}",
-    ],
-    ids=["at the limit", "in a row", "loops", "a wide switch"],
-)
+NEAR_MISSES = {
+    "at the limit": each("if (x == N) OWN += x * N; else ", range(64)) + "OWN = 1u;",
+    "in a row": each("if (x == N) OWN += x * N;", range(200)),
+    "loops": each("for (uint i = N; i < x; i++) { if (OWN == N) break; OWN++; }", range(100)),
+    "a wide switch": f"switch (x) {{ {each('case N: if (OWN == 9u) break; OWN += N; break;', range(200))} }}",
+}
+
+
+@pytest.mark.parametrize("body", NEAR_MISSES)
 def test_near_misses_stay(body):
-    module = compile_glsl(main(body))
+    module = compile_glsl(main(NEAR_MISSES[body]))
     assert rewrite(module, PATCH) == module
 
 
@@ -129,3 +129,43 @@ def test_flattening_changes_no_result(seed):
     words = np.random.default_rng(seed).integers(0, 1000, 16, np.uint32)
     assert mended != module
     assert run(driver, mended, words) == run(driver, module, words)
+
+
+def run_on_rusticl(shader, flags, words=INPUT):
+    return run_kernel(RUSTICL, as_kernel(shader), words, items=16, mended=flags)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_kind_of_depth_is_mended_in_a_kernel(shape):
+    assert run_on_rusticl(SHAPES[shape], None).values.tolist() != RIGHT
+    assert run_on_rusticl(SHAPES[shape], []).values.tolist() == RIGHT
+
+
+@pytest.mark.parametrize("body", ["at the limit", "in a row", "loops"])
+def test_a_kernels_near_misses_stay(body):
+    source = as_kernel(main(NEAR_MISSES[body]))
+    outcome = run_kernel(RUSTICL, source, INPUT, items=16, mended=[])
+    assert not [each for each in outcome.events if each["event"] == "fix" and each["outcome"] == "mended"]
+
+
+def test_a_barrier_after_a_flattened_loop_waits_for_all():
+    rounds = f"for (uint i = 0u; i < (x & 7u); i++) {{ {each('if (x == N) OWN += N; else ')} OWN++; }}"
+    swap = "barrier(CLK_GLOBAL_MEM_FENCE); x = w[15 - get_local_id(0)]; barrier(CLK_GLOBAL_MEM_FENCE); OWN = x;"
+    sums = [x + (x & 7) * (x if x < 90 else 1) for x in INPUT.tolist()]
+    assert run_on_rusticl(main(rounds + swap), []).values.tolist() == sums[::-1]
+
+
+def test_a_loop_with_two_entries_is_left_with_a_warning():
+    body = (
+        "if (x & 1u) goto in; while (OWN < 300u) { OWN += 7u; in: OWN++; }" + each("if (x == N) OWN = N; else ") + ";"
+    )
+    outcome = run_kernel(RUSTICL, as_kernel(main(body)), INPUT, items=16, mended=[], check=False)
+    assert outcome.status == 0 and "a loop in it has several entries" in outcome.stderr
+
+
+@pytest.mark.parametrize("seed", [pytest.param(n, marks=pytest.mark.long if n > 3 else []) for n in range(40)])
+def test_flattening_changes_no_result_of_a_kernel(seed):
+    words = np.random.default_rng(seed).integers(0, 1000, 16, np.uint32)
+    bare, mended = (run_on_rusticl(random_shader(seed), flags, words) for flags in (None, []))
+    assert "rusticl-deep-nesting" in {each["quirk"] for each in mended.events if each["event"] == "fix"}
+    assert mended.values.tolist() == bare.values.tolist()

@@ -1,4 +1,4 @@
-#include "icd_layer/hooks/ptx_stage.h"
+#include "icd_layer/hooks/binary_stage.h"
 
 #include "engine/core/build_options.h"
 #include "engine/core/events.h"
@@ -8,9 +8,9 @@
 
 #include <string.h>
 
-static bool is_ptx_step(const struct plan *plan, const struct step *step)
+static bool is_binary_step(const struct plan *plan, const struct step *step)
 {
-    return plan->device.facts & FACT_PTX_BINARIES && step->patch && step->patch->ptx;
+    return step->patch && patch_acts_on_binaries(step->patch, plan->device.facts);
 }
 
 /* A binary was mended when it came in. */
@@ -19,7 +19,7 @@ static bool starts_from_source(const struct work *work)
     return work->record->origin.kind == ORIGIN_SOURCE || work->call.kind == CALL_LINK;
 }
 
-bool ptx_stage_applies(const struct work *work)
+bool binary_stage_applies(const struct work *work)
 {
     if (!starts_from_source(work) || work->call.kind == CALL_COMPILE ||
         options_contain(work->call.options, span_of("-create-library")))
@@ -29,31 +29,49 @@ bool ptx_stage_applies(const struct work *work)
         if ((*plan)->device.facts & FACT_PTX_BINARIES && (settings->dump || settings->override))
             return true;
         for (size_t i = 0; i < (*plan)->step_count; i++)
-            if (is_ptx_step(*plan, &(*plan)->steps[i]))
+            if (is_binary_step(*plan, &(*plan)->steps[i]))
                 return true;
     }
     return false;
 }
 
-/* A fix that has no form for source lacks nothing if PTX serves it, now or at the link. */
-static void leave_to_ptx(struct program *program)
+/* A fix that has no form for source lacks nothing if this stage serves it, now or at the link. */
+static void leave_to_binaries(struct program *program)
 {
     list_for_each (choice, program->choices) {
         const struct step *step = choice->step;
         list_for_each (entry, program->account.entries)
-            if (is_ptx_step(choice->plan, step) && entry->outcome == OUTCOME_NO_FORM &&
+            if (is_binary_step(choice->plan, step) && entry->outcome == OUTCOME_NO_FORM &&
                 (entry->step == step || (step->quirk && entry->step->quirk == step->quirk)))
                 account_note(&program->account, entry->plan, entry->step, OUTCOME_NOT_NEEDED, NULL);
     }
 }
 
-static void note_no_ptx(struct work *work)
+static void note_unreadable(struct work *work)
 {
-    list_for_each (plan, work->targets.plans)
+    list_for_each (plan, work->targets.plans) {
+        bool is_ptx = (*plan)->device.facts & FACT_PTX_BINARIES;
         for (const struct step *step = (*plan)->steps; step < (*plan)->steps + (*plan)->step_count; step++)
-            if (is_ptx_step(*plan, step) && (!step->quirk || quirk_covers_route(step->quirk, ROUTE_PTX)))
+            if (is_binary_step(*plan, step) &&
+                (!step->quirk || quirk_covers_route(step->quirk, is_ptx ? ROUTE_PTX : ROUTE_SOURCE)))
                 account_note(&work->product.program.account, *plan, step, OUTCOME_NO_FRONT_END,
-                             "the driver gives no PTX for this program");
+                             is_ptx
+                                 ? "the driver gives no PTX for this program"
+                                 : "the driver does not give this program's SPIR-V for all of its devices");
+    }
+}
+
+/* False if the binary is not what the device's facts say. */
+static bool mend_binary(struct program *compiled, const struct plan_list *plans, struct span binary,
+                        const struct program *source)
+{
+    uint32_t facts = plans->count ? plans->items[0]->device.facts : 0;
+    if (facts & FACT_SPIRV_BINARIES)
+        return program_mend_envelope(compiled, plans, binary, source);
+    if (!plans->count || !ptx_is_text(binary.start, binary.length))
+        return false;
+    program_mend(compiled, plans, ROUTE_PTX, binary.start, binary.length);
+    return true;
 }
 
 /* Leaves in `binaries` those that are not empty, mended. Returns whether any has changed. */
@@ -66,28 +84,27 @@ static bool mend_binaries(struct work *work, struct binaries *binaries, struct a
         size_t size = binaries->sizes[i];
         if (!size)
             continue;
-        struct program ptx = {0};
+        struct program compiled = {0};
         AUTO_TARGETS struct targets own = {0};
         targets_of_devices(&own, work->record->cl, &binaries->devices[i], 1);
-        if (own.plans.count && ptx_is_text(code, size))
-            program_mend(&ptx, &own.plans, ROUTE_PTX, code, size);
-        else
-            note_no_ptx(work);
+        if (!mend_binary(&compiled, &own.plans, (struct span){(const char *)code, size},
+                         &work->product.program))
+            note_unreadable(work);
         /* This is no saved binary: every other fix had its turn as source. */
-        list_for_each (entry, ptx.account.entries)
-            if (!is_ptx_step(entry->plan, entry->step) || entry->outcome == OUTCOME_BINARY)
+        list_for_each (entry, compiled.account.entries)
+            if (!is_binary_step(entry->plan, entry->step) || entry->outcome == OUTCOME_BINARY)
                 entry->outcome = OUTCOME_NOT_NEEDED;
-        text_free(&ptx.account.kernels);
-        account_inherit(account, &ptx.account);
+        text_free(&compiled.account.kernels);
+        account_inherit(account, &compiled.account);
 
-        is_changed |= ptx.code != NULL;
+        is_changed |= compiled.code != NULL;
         binaries->devices[kept] = binaries->devices[i];
-        binaries->sizes[kept] = ptx.code ? ptx.size : size;
-        binaries->codes[kept] = ptx.code ? arena_alloc(&binaries->arena, ptx.size + 1, 1) : code;
-        if (ptx.code && binaries->codes[kept])
-            memcpy(binaries->codes[kept], ptx.code, ptx.size);
+        binaries->sizes[kept] = compiled.code ? compiled.size : size;
+        binaries->codes[kept] = compiled.code ? arena_alloc(&binaries->arena, compiled.size + 1, 1) : code;
+        if (compiled.code && binaries->codes[kept])
+            memcpy(binaries->codes[kept], compiled.code, compiled.size);
         kept++;
-        program_free(&ptx);
+        program_free(&compiled);
     }
     binaries->count = kept;
     return is_changed;
@@ -129,16 +146,37 @@ static cl_program build_shadow(struct work *work, const struct binaries *binarie
     return NULL;
 }
 
-void ptx_stage_run(struct work *work)
+static bool all_have_fact(const struct work *work, enum fact fact)
+{
+    list_for_each (plan, work->targets.plans)
+        if (!((*plan)->device.facts & fact))
+            return false;
+    return true;
+}
+
+/* Rusticl 22.3 aborts if it is asked for binaries while one of the program's devices has none. */
+static bool is_safe_to_read(const struct work *work)
+{
+    AUTO_BINARIES struct binaries sizes = {0};
+    if (!all_have_fact(work, FACT_SPIRV_BINARIES))
+        return true;
+    bool is_whole = binaries_read(&sizes, work->record->cl, work->built, false) == CL_SUCCESS;
+    for (cl_uint i = 0; is_whole && i < sizes.count; i++)
+        is_whole = sizes.sizes[i];
+    return is_whole;
+}
+
+void binary_stage_run(struct work *work)
 {
     struct product *product = &work->product;
     if (starts_from_source(work))
-        leave_to_ptx(&product->program);
-    if (!ptx_stage_applies(work))
+        leave_to_binaries(&product->program);
+    if (!binary_stage_applies(work))
         return;
     AUTO_BINARIES struct binaries binaries = {0};
-    if (binaries_read(&binaries, work->record->cl, work->built, true) != CL_SUCCESS) {
-        note_no_ptx(work);
+    if (!is_safe_to_read(work) ||
+        binaries_read(&binaries, work->record->cl, work->built, true) != CL_SUCCESS) {
+        note_unreadable(work);
         return;
     }
 
@@ -148,6 +186,7 @@ void ptx_stage_run(struct work *work)
         cl_program shadow = build_shadow(work, &binaries, &log);
         if (shadow) {
             product->base = work->built;
+            product->asks_base = !all_have_fact(work, FACT_DESCRIBED_BINARIES);
             work->built = shadow;
         } else {
             account_take_back(&account, OUTCOME_REFUSED, log.data);
