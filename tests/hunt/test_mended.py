@@ -46,6 +46,7 @@ def case(driver, route, only, tests, *more, is_long=True):
         case(RUSTICL, "source", f"built-ins,{SATURATING}", 240),
         case(LAVAPIPE_22, "spirv", "constants,UnpackHalf2x16", 16, is_long=False),
         case(LAVAPIPE_22, "spirv", "constants,Ldexp", 96, is_long=False),
+        case(LAVAPIPE_26, "spirv", "constants,ConvertFToS", 6000),
         case(LAVAPIPE_26, "spirv", "expressions,SSign", 256, is_long=False),
     ],
 )

@@ -152,11 +152,20 @@ def undefine(instruction):
     return f"{instruction[1]} OpUndef {instruction[2]}" if instruction[1] else ""
 
 
+def describe_module_miss(patch, module, text, changes):
+    code = module.assemble(edited(text, changes))
+    return describe_miss(rewrite(patch, code, ".spv")[1], changes) if code and changes else []
+
+
 def describe_module(patch, text):
     module = Module(text)
     mended, outcome = rewrite(patch, module.code, ".spv")
     if mended == module.code:
-        return [outcome]
+        misses = written_misses(patch, module.text) if outcome == WARNED else []
+        return [
+            outcome,
+            *(line for changes in misses for line in describe_module_miss(patch, module, module.text, changes)),
+        ]
     assert is_valid(mended) or not is_valid(module.code), f"{patch} makes an invalid module"
     assert rewrite(patch, mended, ".spv")[0] == mended, f"a second rewrite with {patch} changes the module"
     diff = whole_diff(module.lines(module.code), module.lines(mended))
@@ -168,8 +177,7 @@ def describe_module(patch, text):
     body = diff[next(at for at, line in enumerate(diff) if "= OpFunction " in line) :]
     touched, text = [line[1:] for line in body if line.startswith("-")], "\n".join(module.lines(module.code))
     for changes in list(written_misses(patch, text)) or made_misses(module, text, touched):
-        code = module.assemble(edited(text, changes))
-        lines += describe_miss(rewrite(patch, code, ".spv")[1], changes) if code and changes else []
+        lines += describe_module_miss(patch, module, text, changes)
     return lines
 
 
