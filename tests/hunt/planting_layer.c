@@ -5,13 +5,11 @@
  * with `refuse`
  */
 #include "engine/base/words.h"
-#include "icd_layer/hooks/api.h"
+#include "tests/support/test_layer/layer.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static const cl_icd_dispatch *next;
 
 /* One line, so that the program's own line numbers move little. */
 static const char WRAPPER[] =
@@ -49,25 +47,4 @@ static cl_program create_with_source(cl_context context, cl_uint count, const ch
     return next->clCreateProgramWithSource(context, 1, &(const char *){text_string(&changed)}, NULL, status);
 }
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret)
-{
-    static const cl_layer_api_version VERSION = CL_LAYER_API_VERSION_100;
-    if (param_name != CL_LAYER_API_VERSION || !param_value || param_value_size < sizeof(VERSION))
-        return CL_INVALID_VALUE;
-    memcpy(param_value, &VERSION, sizeof(VERSION));
-    if (param_value_size_ret)
-        *param_value_size_ret = sizeof(VERSION);
-    return CL_SUCCESS;
-}
-
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                          cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
-{
-    static const cl_icd_dispatch DISPATCH = {.clCreateProgramWithSource = create_with_source};
-    const cl_uint ours = sizeof(DISPATCH) / sizeof(void *);
-    next = target_dispatch;
-    *num_entries_ret = num_entries < ours ? num_entries : ours;
-    *layer_dispatch_ret = &DISPATCH;
-    return CL_SUCCESS;
-}
+const cl_icd_dispatch TEST_LAYER = {.clCreateProgramWithSource = create_with_source};

@@ -1,7 +1,7 @@
 add_library(routes-linked MODULE linked.c)
 target_link_libraries(routes-linked PRIVATE PkgConfig::OPENCL_LOADER)
 
-add_library(routes-khr-layer MODULE khr_layer.c)
+add_test_layer(routes-khr-layer khr_layer.c)
 
 add_library(pocl_standalone MODULE pocl_standalone.c)
 add_executable(routes-pocl-caller pocl_caller.c)

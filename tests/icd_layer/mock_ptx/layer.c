@@ -4,28 +4,15 @@
  *
  *   MOCK_PTX          the file that is the binary of every program made from source
  *   MOCK_PTX_REFUSE   PTX that holds this text does not build */
+#include "tests/support/test_layer/layer.h"
 #include "engine/base/file.h"
 #include "engine/base/words.h"
-#include "icd_layer/hooks/api.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* The stand-in's source carries the PTX, so that the mock needs no table of programs. */
 static const char OPENING[] = "\n#if 0 /* PTX */\n", CLOSING[] = "\n#endif\n";
-
-static const cl_icd_dispatch *next;
-
-static cl_int answer(const void *value, size_t value_size, size_t size, void *out, size_t *size_out)
-{
-    if (out && size < value_size)
-        return CL_INVALID_VALUE;
-    if (out)
-        memcpy(out, value, value_size);
-    if (size_out)
-        *size_out = value_size;
-    return CL_SUCCESS;
-}
 
 static cl_int get_platform_info(cl_platform_id id, cl_platform_info what, size_t size, void *out,
                                 size_t *size_out)
@@ -85,26 +72,8 @@ static cl_program create_with_binary(cl_context context, cl_uint count, const cl
     return next->clCreateProgramWithSource(context, 1, (const char **)&source.data, NULL, status);
 }
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret)
-{
-    static const cl_layer_api_version VERSION = CL_LAYER_API_VERSION_100;
-    return param_name == CL_LAYER_API_VERSION
-               ? answer(&VERSION, sizeof(VERSION), param_value_size, param_value, param_value_size_ret)
-               : CL_INVALID_VALUE;
-}
-
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                          cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
-{
-    static const cl_icd_dispatch DISPATCH = {
-        .clGetPlatformInfo = get_platform_info,
-        .clGetProgramInfo = get_program_info,
-        .clCreateProgramWithBinary = create_with_binary,
-    };
-    const cl_uint ours = sizeof(DISPATCH) / sizeof(void *);
-    next = target_dispatch;
-    *num_entries_ret = num_entries < ours ? num_entries : ours;
-    *layer_dispatch_ret = &DISPATCH;
-    return CL_SUCCESS;
-}
+const cl_icd_dispatch TEST_LAYER = {
+    .clGetPlatformInfo = get_platform_info,
+    .clGetProgramInfo = get_program_info,
+    .clCreateProgramWithBinary = create_with_binary,
+};

@@ -1,3 +1,1 @@
-add_library(fake-device MODULE layer.c)
-target_link_libraries(fake-device PRIVATE spvmend_engine)
-target_link_options(fake-device PRIVATE LINKER:--exclude-libs,ALL)
+add_test_layer(fake-device layer.c)

@@ -5,12 +5,12 @@
  *   FAKE_CL_DEVICE_ID                                          Intel's and AMD's PCI id, such as 0x56a0
  *   FAKE_CL_OPTIONS   a file that gets a line for each build, compile and link, with the options as they came
  *   FAKE_CL_IL        a file that gets the last SPIR-V module as it came
+ *   FAKE_CL_ONE_FAILS each build fails as if for some other device, and is done all the same
  *
  * AMD's -Wb, options stop here, as the real driver would refuse them. */
-#include "engine/base/macros.h"
+#include "tests/support/test_layer/layer.h"
 #include "engine/base/text.h"
 #include "engine/base/words.h"
-#include "icd_layer/hooks/api.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,19 +22,6 @@ enum {
 };
 
 typedef void (*callback)(cl_program program, void *user_data);
-
-static const cl_icd_dispatch *next;
-
-static cl_int answer(const void *value, size_t value_size, size_t size, void *out, size_t *size_out)
-{
-    if (out && size < value_size)
-        return CL_INVALID_VALUE;
-    if (out)
-        memcpy(out, value, value_size);
-    if (size_out)
-        *size_out = value_size;
-    return CL_SUCCESS;
-}
 
 static cl_int get_platform_info(cl_platform_id id, cl_platform_info what, size_t size, void *out,
                                 size_t *size_out)
@@ -81,7 +68,8 @@ static cl_int build_program(cl_program program, cl_uint device_count, const cl_d
 {
     AUTO_TEXT struct text kept = {0};
     options = take_options("build", options, &kept);
-    return next->clBuildProgram(program, device_count, devices, options, notify, data);
+    cl_int status = next->clBuildProgram(program, device_count, devices, options, notify, data);
+    return getenv("FAKE_CL_ONE_FAILS") ? CL_BUILD_PROGRAM_FAILURE : status;
 }
 
 static cl_int compile_program(cl_program program, cl_uint device_count, const cl_device_id *devices,
@@ -114,42 +102,11 @@ static cl_program create_program_with_il(cl_context context, const void *il, siz
     return next->clCreateProgramWithIL(context, il, size, status);
 }
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret)
-{
-    static const cl_layer_api_version VERSION = CL_LAYER_API_VERSION_100;
-    return param_name == CL_LAYER_API_VERSION
-               ? answer(&VERSION, sizeof(VERSION), param_value_size, param_value, param_value_size_ret)
-               : CL_INVALID_VALUE;
-}
-
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                          cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
-{
-    static const cl_icd_dispatch DISPATCH = {
-        .clGetPlatformInfo = get_platform_info,
-        .clGetDeviceInfo = get_device_info,
-        .clBuildProgram = build_program,
-        .clCompileProgram = compile_program,
-        .clLinkProgram = link_program,
-        .clCreateProgramWithIL = create_program_with_il,
-    };
-    const cl_uint ours = sizeof(DISPATCH) / sizeof(void *);
-    next = target_dispatch;
-    *num_entries_ret = num_entries < ours ? num_entries : ours;
-    *layer_dispatch_ret = &DISPATCH;
-    return CL_SUCCESS;
-}
-
-/* The Khronos loader calls only this one. Debian 12's cl_layer.h is older. */
-EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                                        cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
-                                        const cl_properties *properties);
-
-cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                                 cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
-                                 const cl_properties *properties)
-{
-    (void)properties;
-    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
-}
+const cl_icd_dispatch TEST_LAYER = {
+    .clGetPlatformInfo = get_platform_info,
+    .clGetDeviceInfo = get_device_info,
+    .clBuildProgram = build_program,
+    .clCompileProgram = compile_program,
+    .clLinkProgram = link_program,
+    .clCreateProgramWithIL = create_program_with_il,
+};
