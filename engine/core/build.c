@@ -142,11 +142,10 @@ int build_with_retries(struct build *build, build_attempt *attempt, void *contex
     list_for_each (part, build->parts)
         part->is_on = false;
     status = attempt(context, &own_log);
-    if (status != 0)
+    if (status != 0 || build->parts.count == 1) {
+        list_for_each (part, build->parts)
+            text_add(&part->refusal, text_string(&log));
         return status;
-    if (build->parts.count == 1) {
-        text_add(&build->parts.items[0].refusal, text_string(&log));
-        return 0;
     }
 
     /* One fix that the driver refuses should not cost the others. */

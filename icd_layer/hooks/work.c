@@ -173,13 +173,28 @@ static void record_source(struct work *work)
 }
 
 /* Tells the user, and fails a build that lacks a fix that they insist on. */
-static cl_int settle(struct work *work, struct product *product, cl_int status)
+static cl_int settle(struct work *work, struct product *product, cl_int status, bool can_run)
 {
-    if (status == CL_SUCCESS &&
-        !account_settle(&product->program.account, &work->targets.plans, &product->failure))
+    if (can_run && !account_settle(&product->program.account, &work->targets.plans, &product->failure))
         status = call_failure(&work->call);
     build_record(&work->build, &product->program, status);
     return status;
+}
+
+/* An error on one device fails the call, but the program may go on with the others. */
+static bool is_built_in_part(struct work *work, cl_int status)
+{
+    const struct past_call *call = work_call(work);
+    if (status != CL_BUILD_PROGRAM_FAILURE || call->device_count < 2 || !work->built)
+        return false;
+    for (cl_uint i = 0; i < call->device_count; i++) {
+        cl_build_status state = CL_BUILD_ERROR;
+        work->record->cl->clGetProgramBuildInfo(work->built, call->devices[i], CL_PROGRAM_BUILD_STATUS,
+                                                sizeof(state), &state, NULL);
+        if (state == CL_BUILD_SUCCESS)
+            return true;
+    }
+    return false;
 }
 
 /* The files that a source includes may be gone by the time that the program asks about its arguments. */
@@ -198,13 +213,14 @@ cl_int work_run(struct work *work)
     else if (work->has_used_handle && work->built != record->handle && changes_program(drivers_status))
         record->is_handle_spent = true;
 
-    if (drivers_status == CL_SUCCESS)
+    bool can_run = drivers_status == CL_SUCCESS || is_built_in_part(work, drivers_status);
+    if (can_run)
         note_outcomes(work);
     record_source(work);
-    cl_int status = settle(work, &work->product, drivers_status);
+    cl_int status = settle(work, &work->product, drivers_status, can_run);
     if (!record->handle || !changes_program(status))
         return status;
-    if (status != drivers_status)
+    if (status != drivers_status || work->product.failure.length)
         withhold(work);
     commit(work, status);
     if (needs_original_now(work))
@@ -230,5 +246,5 @@ cl_int work_pass_on(struct work *work, const struct call *call)
     record_unlock(record);
     cl_int status = call_driver(record->cl, call, &(cl_program){record->handle});
     record_lock(record);
-    return settle(work, &record->product, status);
+    return settle(work, &record->product, status, status == CL_SUCCESS);
 }

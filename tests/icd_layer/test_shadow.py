@@ -63,6 +63,17 @@ def test_two_devices_built_in_turn():
     check(mended, bare.seen, WITH_SMALLER)
 
 
+def test_a_build_that_fails_for_one_device_tells_what_the_others_lack():
+    """A mock fails the call, as PoCL builds for all devices or for none."""
+    env = {"POCL_DEVICES": "pthread basic", "OPENCL_LAYERS": f"{TEST_PROGRAMS}/libfake-device.so:{LAYER}"}
+    env |= {"FAKE_CL_ONE_FAILS": 1, "SPVMEND_DB": VISIBLE[1], "SPVMEND_ENABLE": "smaller"}
+    run = run_shadow_client(POCL_7, "build_of_kernel", env=env)
+    assert [run.seen["build_of_kernel"][each] for each in ("status", "kernel")] == [BUILD_FAILURE, 0]
+    assert "refused code mended by quirk smaller" in run.stderr
+    strict = run_shadow_client(POCL_7, "build_of_kernel", env=env | {"SPVMEND_REQUIRE": "smaller"})
+    assert strict.seen["build_of_kernel"]["kernel"] == NO_EXECUTABLE
+
+
 @pytest.mark.parametrize("driver", [INTEL_CPU, RUSTICL], ids=str)
 def test_a_retry_lists_each_kernel_once(config_folder, driver):
     (config_folder / "broken.cl").write_text(BROKEN)
