@@ -1,4 +1,4 @@
-/* Expressions of three operations on one type, integer or float. */
+/* Expressions of three operations, integer or float. Most stay in one type. */
 #include "cli/hunt/kinds/dealers.h"
 #include "cli/hunt/kinds/formula.h"
 
@@ -18,13 +18,17 @@ struct grower {
     unsigned used;
 };
 
+static const struct term *constant(struct grower *g, struct purpose purpose)
+{
+    uint64_t bits = purpose.kind ? edge_value(g->type, purpose, random_below(g->random, 8))
+                                 : random_value(g->random, g->type, purpose, 0);
+    return term_constant(g->arena, g->type, bits);
+}
+
 static const struct term *leaf(struct grower *g, struct purpose purpose)
 {
-    if (one_in(g->random, purpose.kind ? 2 : 6)) {
-        uint64_t bits = purpose.kind ? edge_value(g->type, purpose, random_below(g->random, 8))
-                                     : random_value(g->random, g->type, purpose, 0);
-        return term_constant(g->arena, g->type, bits);
-    }
+    if (one_in(g->random, purpose.kind ? 2 : 6))
+        return constant(g, purpose);
     bool is_new = !g->used || (g->used < VALUE_OPERANDS && !one_in(g->random, 4));
     unsigned number = purpose.kind ? VALUE_OPERANDS : is_new ? g->used++ : random_below(g->random, g->used);
     if (!g->operands[number])
@@ -59,8 +63,25 @@ static struct term *random_call(struct grower *g, const struct instruction *inst
     }
 }
 
-/* To another type and back, as one operation. */
-static const struct term *round_trip(struct grower *g, const struct term *value)
+/* One operation on `value` and constants, in the value's own type. */
+static const struct term *with_constants(const struct grower *outer, const struct term *value)
+{
+    struct grower g = {outer->deck, outer->arena, outer->random, .type = value->type};
+    struct term *call = random_call(&g, NULL);
+    const char *letters = call->call.instruction->signature + 2;
+    unsigned place = one_in(g.random, 4) ? random_below(g.random, call->count) : 0;
+    for (unsigned i = 0; i < call->count; i++) {
+        struct purpose purpose = letters[i] == 'C' ? purpose_of_letter('C', g.type) : (struct purpose){0};
+        call->args[i] = i == (letters[place] == 'C' ? 0 : place) ? value : constant(&g, purpose);
+    }
+    if (call->type.kind != SPV_BOOL)
+        return call;
+    return term_apply(g.arena, call->call.dialect, "Select", call, value, constant(&g, (struct purpose){0}));
+}
+
+/* To another type and back, as one operation, or with one more in that type. Compilers move operations
+ * across conversions. */
+static const struct term *round_trip(struct grower *g, const struct term *value, bool operates)
 {
     enum dialect dialect = g->deck->abilities->dialect;
     struct spv_shape other = SCALARS[random_below(g->random, g->type.kind == SPV_INT ? 8 : SCALAR_COUNT)],
@@ -71,8 +92,10 @@ static const struct term *round_trip(struct grower *g, const struct term *value)
     back.is_signed = false;
     bool is_signed = one_in(g->random, 2), reads_signed = other.is_signed;
     other.is_signed &= back.kind == SPV_FLOAT;
-    const struct term *trip = term_convert(
-        g->arena, dialect, term_convert(g->arena, dialect, value, is_signed, other), reads_signed, back);
+    const struct term *away = term_convert(g->arena, dialect, value, is_signed, other);
+    if (operates && can_have(g, away))
+        away = with_constants(g, away);
+    const struct term *trip = term_convert(g->arena, dialect, away, reads_signed, back);
     return can_have(g, trip) ? trip : value;
 }
 
@@ -81,8 +104,10 @@ static const struct term *grow(struct grower *g, unsigned operations, bool is_ro
     if (!operations)
         return leaf(g, (struct purpose){0});
     bool is_due = g->required && one_in(g->random, operations);
-    if (!is_due && one_in(g->random, 10))
-        return round_trip(g, grow(g, operations - 1, false));
+    if (!is_due && one_in(g->random, 7)) {
+        bool operates = operations > (g->required ? 2 : 1) && !one_in(g->random, 3);
+        return round_trip(g, grow(g, operations - 1 - operates, false), operates);
+    }
     struct term *call = random_call(g, is_due ? g->required : NULL);
     g->required = is_due ? NULL : g->required;
 
