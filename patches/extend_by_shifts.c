@@ -1,0 +1,50 @@
+/* Mesa 22.3 narrows a comparison of a sign-extended int with a constant, and gets the bounds wrong. Such
+ * comparisons also come from its own remainders. It does not know these shifts for an extension, and LLVM
+ * makes one of them again. */
+#include "patches/pass.h"
+
+static bool has_extension(const struct spv_module *module)
+{
+    return module->int_widths & 64 && spv_has_opcode(module, SpvOpSConvert);
+}
+
+static bool is_access_chain(uint32_t opcode)
+{
+    return opcode == SpvOpAccessChain || opcode == SpvOpInBoundsAccessChain ||
+           opcode == SpvOpPtrAccessChain || opcode == SpvOpInBoundsPtrAccessChain;
+}
+
+static void shift_in_sign(struct spv_builder *b, struct spv_inst extension)
+{
+    spv_id type = spv_result_type(extension), narrow = spv_arg(extension, 0);
+    struct spv_shape shape = spv_shape_of(b, type);
+    if (shape.bits != 64 || spv_shape_of(b, spv_type_of(b, narrow)).bits != 32)
+        return;
+    shape.is_signed = false;
+    spv_id unsigned_type = spv_type(b, shape), count = spv_splat(b, unsigned_type, 32);
+    b->cursor = spv_before(b, extension);
+    spv_id low = spv_emit(b, SpvOpUConvert, unsigned_type, narrow);
+    spv_id high = spv_emit(b, SpvOpShiftLeftLogical, unsigned_type, low, count);
+    spv_undecorate(b, spv_result(extension), SpvDecorationSaturatedConversion);
+    spv_replace(b, extension, SpvOpShiftRightArithmetic, high, count);
+}
+
+/* Most extensions only make an index, which nothing compares. */
+static void extend_by_shifts(struct spv_builder *b)
+{
+    bool *is_more_than_index = spv_alloc(b, spv_slot_count(b), sizeof(bool));
+    if (!is_more_than_index)
+        return;
+    spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
+        for (uint32_t i = 0; !is_access_chain(spv_opcode(inst)) && i < spv_arg_count(inst); i++)
+            is_more_than_index[spv_slot(b, spv_arg(inst, i))] = true;
+    spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
+        if (spv_opcode(inst) == SpvOpSConvert && is_more_than_index[spv_slot(b, spv_result(inst))])
+            shift_in_sign(b, inst);
+}
+
+const struct pass pass_extend_by_shifts = {
+    .summary = "Widen a signed int to 64 bits with two shifts, unless it only becomes an index",
+    .applies = has_extension,
+    .run = extend_by_shifts,
+};
