@@ -97,8 +97,8 @@ fi
   hunt, which tests a driver with generated programs.
 - Mend OpenCL C with overloads from the rules, in a shadow program, so that a
   correct program keeps its meaning. Stored preludes keep working.
-- Reach operators in source: by PTX on NVIDIA, and by SPIR-V on Intel's CPU
-  runtime.
+- Reach operators in source: by PTX on NVIDIA, and by SPIR-V on Rusticl and
+  Intel's CPU runtime.
 - Mend barriers and short subgroups on PoCL, and many faults of built-ins.
 - Add run --require and --strict. The summary says why a fix was not applied.
 - probe lists only what is wrong; --all gives every row. rewrite exits 1 when
