@@ -37,6 +37,8 @@ def case(driver, route, only, tests, *more, is_long=True):
         case(INTEL_CPU, "spirv", f"built-ins,{EXTENDED}", 96),
         case(INTEL_CPU, "source", "built-ins,mad_sat", 96, is_long=False),
         case(INTEL_CPU, "spirv", "built-ins,mad_sat", 96),
+        case(INTEL_CPU, "source", "constants,shuffle", 2600),
+        case(INTEL_CPU, "spirv", "constants,shuffle", 2600),
         case(INTEL_CPU, "source", f"built-ins,{SATURATING}", 720),
         case(INTEL_CPU, "spirv", f"built-ins,{SATURATING}", 720),
         case(INTEL_CPU, "source", "groups,work_group_all,work_group_any", 8, is_long=False),
