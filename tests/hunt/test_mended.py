@@ -30,6 +30,7 @@ def case(driver, route, only, tests, *more, is_long=True):
         case(POCL_3, "source", "constants,convert_*long*_rte,float,double", 480),
         case(POCL_7, "source", f"constants,{SATURATING}", 1200),
         case(POCL_7, "spirv", f"constants,{SATURATING}", 1200),
+        case(POCL_3, "source", "constants,rootn,double", 288),
         case(POCL_3, "source", f"built-ins,{SINES}", 48),
         case(POCL_7, "source", f"built-ins,{SINES}", 48),
         case(POCL_7, "spirv", f"built-ins,{SINES}", 48),
@@ -95,6 +96,11 @@ def test_the_fix_for_wide_conversions_mends_only_those():
     assert hunt(RUSTICL, "built-ins,convert_*long*_sat*,float", 20, *BARE).wrong
     assert hunt(RUSTICL, "built-ins,convert_*long*_sat*,float", 20, *flags).wrong == []
     assert hunt(RUSTICL, "built-ins,convert_int_sat,float", 1, *flags).wrong
+
+
+@pytest.mark.long
+def test_wide_doubles_are_right_on_any_processor():
+    assert hunt(POCL_3, "built-ins,pow,powr,pown,fmod,remainder,remquo,frexp,double", 42).wrong == []
 
 
 def test_the_fix_for_remainders_zeros_meets_no_fault_of_llvm_15():
