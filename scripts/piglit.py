@@ -3,7 +3,8 @@
 
 Exits 1 if a test, or one of its subtests, passes bare and not mended. A test that passes with nothing changed by
 spvmend is not run bare. Bare results are kept, by the driver's name and version, for later runs. SIGINT or SIGTERM
-ends the run after the current test, with the counts so far.
+ends the run after the current test, with the counts so far. A test that writes past its buffers passes only by the luck
+of the heap's layout, so one that crashes mended is run bare again with glibc's checks of the heap.
 """
 
 import argparse
@@ -104,6 +105,10 @@ class Runner:
             self.cache.write_text(json.dumps(self.known))
         return self.known[test.name]
 
+    def spoils_its_heap(self, test: Test) -> bool:
+        checks = ["env", "LD_PRELOAD=libc_malloc_debug.so", "MALLOC_CHECK_=3"]
+        return self.verdicts([*checks, *test.command])[""] == "crash"
+
     def mended(self, test: Test) -> tuple[Verdicts, bool, bool]:
         """The verdicts, whether spvmend changed a build, and whether it warned."""
         spvmend = [str(BUILD / "bin/spvmend"), "run", "--log", str(self.log), *self.given.flags, "--"]
@@ -126,6 +131,9 @@ def compare(runner: Runner, tests: list[Test]) -> Counter[str]:
         is_same = not is_changed and mended[""] in ("pass", "skip") and test.name not in runner.known
         bare = mended if is_same else runner.bare(test)
         lost = [name or "the test" for name in bare if bare[name] == "pass" and mended.get(name) != "pass"]
+        if lost and mended[""] == "crash" and runner.spoils_its_heap(test):
+            print(f"{test.name}: not counted as passing, as it crashes bare too when malloc checks the heap")
+            bare, lost = {"": "crash"}, []
         notes = {
             "run": True,
             "changed": is_changed,

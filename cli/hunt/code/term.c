@@ -212,6 +212,7 @@ static void note_term(struct usage *usage, const struct term *term, enum dialect
 {
     usage->features |= is_only_stored || flags_of(term) & STORES ? 0 : features_of_type(term->type);
     usage->needs_cl_2 |= flags_of(term) & NEEDS_CL_2 || term->kind == TERM_GROUP || term->is_explicit;
+    usage->calls_function |= term->kind == TERM_FUNCTION;
     if (term->kind == TERM_VARIABLE)
         usage->variables |= 1u << term->number;
     if (term->kind == TERM_MEMORY)

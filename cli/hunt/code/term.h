@@ -174,7 +174,7 @@ uint32_t element_stride(enum dialect dialect, struct spv_shape type, bool is_unp
 /* What some code uses. */
 struct usage {
     uint32_t features, variables, spaces, ids, fences;
-    bool needs_cl_2;
+    bool needs_cl_2, calls_function;
 };
 void add_term_usage(struct usage *usage, const struct term *term, enum dialect dialect);
 void add_usage(struct usage *usage, const struct action *actions, enum dialect dialect);

@@ -179,8 +179,7 @@ static void evaluate(struct machine *m, const struct term *term, uint64_t active
             evaluate(m, term->args[i], active, &args[i]);
     if (term->kind == TERM_GROUP)
         meet(m, active);
-    if (m->is_ill_defined || (term->kind == TERM_FUNCTION && !m->kernel->function)) {
-        m->is_ill_defined = true;
+    if (m->is_ill_defined) {
         memset(result, 0, sizeof(*result));
     } else if (term->kind == TERM_ATOMIC) {
         run_atomic(m, term, active, result);
@@ -307,7 +306,8 @@ static struct cells run_kernel(struct arena *arena, const struct kernel *kernel,
 struct cells interpret(struct arena *arena, const struct kernel *kernel, struct span input)
 {
     static const unsigned OTHER_SIZES[] = {1, 3, 4, 8, 16, 32};
-    if (has_stray_jump(kernel->body) || has_stray_jump(kernel->function))
+    if (has_stray_jump(kernel->body) || has_stray_jump(kernel->function) ||
+        (!kernel->function && kernel_usage(kernel).calls_function))
         return (struct cells){0};
     struct cells cells = run_kernel(arena, kernel, input, ITEM_LIMIT);
     for (size_t i = 0;
