@@ -66,7 +66,9 @@ static void open_step(struct writer *w, uint32_t step)
 
     spv_id is_taken = is_next(w, step);
     w->prologue = spv_new_id(b);
-    spv_emit(b, SpvOpSelectionMerge, 0, w->after, SpvSelectionControlMaskNone);
+    /* As selects, each step would use the one before twice, and Mesa 22.3 walks such chains with no memory.
+     */
+    spv_emit(b, SpvOpSelectionMerge, 0, w->after, SpvSelectionControlDontFlattenMask);
     spv_emit(b, SpvOpBranchConditional, 0, is_taken, w->prologue, w->after);
     spv_emit_label(b, w->prologue);
     for (uint32_t block = step; block < f->function->first_dead && f->blocks[block].step == step; block++)

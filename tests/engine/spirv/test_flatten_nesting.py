@@ -169,3 +169,12 @@ def test_flattening_changes_no_result_of_a_kernel(seed):
     bare, mended = (run_on_rusticl(random_shader(seed), flags, words) for flags in (None, []))
     assert "rusticl-deep-nesting" in {each["quirk"] for each in mended.events if each["event"] == "fix"}
     assert mended.values.tolist() == bare.values.tolist()
+
+
+def test_a_chain_that_the_driver_can_follow_builds_at_once():
+    """Made into selects, it takes Mesa 22.3 time that doubles with each step."""
+    chain = each("if (v == N) v = N * 7919u + 100000u; else ", range(78, -1, -1))
+    loops = "for (i = 0u; i < 3u; i++) for (j = 0u; j < i; j++) OWN += v;"
+    module = compile_glsl(main(f"uint v = 0u, i = 0u, j = 0u; {chain} v = 5u; {loops}"))
+    mended = rewrite(module, PATCH)
+    assert mended != module and run(LAVAPIPE_22, mended) == run(LAVAPIPE_22, module)
