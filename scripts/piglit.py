@@ -131,8 +131,8 @@ def compare(runner: Runner, tests: list[Test]) -> Counter[str]:
         is_same = not is_changed and mended[""] in ("pass", "skip") and test.name not in runner.known
         bare = mended if is_same else runner.bare(test)
         lost = [name or "the test" for name in bare if bare[name] == "pass" and mended.get(name) != "pass"]
-        if lost and mended[""] == "crash" and runner.spoils_its_heap(test):
-            print(f"{test.name}: not counted as passing, as it crashes bare too when malloc checks the heap")
+        if lost and mended[""] == "crash" and (bare[""] == "crash" or runner.spoils_its_heap(test)):
+            print(f"{test.name}: not counted as passing, as it crashes bare too, at least when malloc checks the heap")
             bare, lost = {"": "crash"}, []
         notes = {
             "run": True,
