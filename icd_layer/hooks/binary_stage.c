@@ -154,16 +154,21 @@ static bool all_have_fact(const struct work *work, enum fact fact)
     return true;
 }
 
-/* Rusticl 22.3 aborts if it is asked for binaries while one of the program's devices has none. */
-static bool is_safe_to_read(const struct work *work)
+/* Rusticl 22.3 aborts if it is asked for binaries while one of the program's devices has none. Of an empty
+ * source, none has. */
+static bool read_safely(const struct work *work, struct binaries *binaries)
 {
-    AUTO_BINARIES struct binaries sizes = {0};
-    if (!all_have_fact(work, FACT_SPIRV_BINARIES))
-        return true;
-    bool is_whole = binaries_read(&sizes, work->record->cl, work->built, false) == CL_SUCCESS;
-    for (cl_uint i = 0; is_whole && i < sizes.count; i++)
-        is_whole = sizes.sizes[i];
-    return is_whole;
+    const cl_icd_dispatch *cl = work->record->cl;
+    if (all_have_fact(work, FACT_SPIRV_BINARIES)) {
+        if (binaries_read(binaries, cl, work->built, false) != CL_SUCCESS)
+            return false;
+        cl_uint present = 0;
+        for (cl_uint i = 0; i < binaries->count; i++)
+            present += binaries->sizes[i] != 0;
+        if (present < binaries->count)
+            return present == 0;
+    }
+    return binaries_read(binaries, cl, work->built, true) == CL_SUCCESS;
 }
 
 void binary_stage_run(struct work *work)
@@ -174,8 +179,7 @@ void binary_stage_run(struct work *work)
     if (!binary_stage_applies(work))
         return;
     AUTO_BINARIES struct binaries binaries = {0};
-    if (!is_safe_to_read(work) ||
-        binaries_read(&binaries, work->record->cl, work->built, true) != CL_SUCCESS) {
+    if (!read_safely(work, &binaries)) {
         note_unreadable(work);
         return;
     }

@@ -171,3 +171,10 @@ def test_a_link_that_fails_bare_too_blames_no_quirk():
 def test_a_buffer_that_held_the_bare_driver_version_still_does():
     bare, mended = (run_client("driver_version_in_small_buffers", mended=flags) for flags in (None, []))
     assert mended.seen == bare.seen and [0, "7.1"] in bare.seen["driver_version_in_small_buffers"]
+
+
+def test_an_empty_source_lacks_no_fix():
+    """Rusticl 22.3 builds it, and has no binary of it."""
+    outcome = run_kernel(RUSTICL, "", np.zeros(1, "i4"), mended=[], check=False)
+    assert [each["result"] for each in outcome.events if each["event"] == "build"] == ["built"]
+    assert "NOT applied" not in outcome.stderr
