@@ -1,8 +1,8 @@
 """What each patch makes of its probes, and of near misses, as text. Needs no driver.
 
-A patch's inputs are the probes of its quirks, and any texts/PATCH.*.spvasm, .cl or .ptx. Near misses are made by changing
-an instruction that the patch rewrote into a similar one. texts/PATCH.misses may give
-better ones, each a line of `old => new && old => new`.
+A patch's inputs are the probes of its quirks, and any texts/PATCH.*.spvasm, .cl or .ptx. Near misses are made by
+changing an instruction that the patch rewrote into a similar one. texts/PATCH.misses may give better ones,
+each a line of `old => new && old => new`.
 """
 
 import difflib

@@ -32,8 +32,8 @@ def test_no_shipped_quirk_covers_code_that_its_patch_cannot_reach():
     for quirk in listing["quirks"]:
         if "opencl" in quirk["api"] and "patch" in quirk and not {"route", "module-has"} & quirk.keys():
             served = set().union(*(routes[name] for name in quirk["patch"].split()))
-            is_lifted = "spirv" in served and quirk.get("driver") == "intel-cpu"
-            assert served >= {"source", "spirv"} or "ptx" in served or is_lifted, quirk["id"]
+            gets_spirv = "spirv" in served and quirk.get("driver") in ("intel-cpu", "rusticl")
+            assert served >= {"source", "spirv"} or "ptx" in served or gets_spirv, quirk["id"]
 
 
 @pytest.mark.parametrize(
