@@ -67,7 +67,11 @@ static struct term *random_call(struct grower *g, const struct instruction *inst
 static const struct term *with_constants(const struct grower *outer, const struct term *value)
 {
     struct grower g = {outer->deck, outer->arena, outer->random, .type = value->type};
+    /* Above all, compilers narrow comparisons. */
+    bool compares = one_in(g.random, 2);
     struct term *call = random_call(&g, NULL);
+    while (compares && call->type.kind != SPV_BOOL)
+        call = random_call(&g, NULL);
     const char *letters = call->call.instruction->signature + 2;
     unsigned place = one_in(g.random, 4) ? random_below(g.random, call->count) : 0;
     for (unsigned i = 0; i < call->count; i++) {
