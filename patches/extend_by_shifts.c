@@ -1,11 +1,12 @@
 /* Mesa 22.3 narrows a comparison of a sign-extended int with a constant, and gets the bounds wrong. Such
- * comparisons also come from its own remainders. It does not know these shifts for an extension, and LLVM
- * makes one of them again. */
+ * comparisons also come from its own remainders. In a kernel it also narrows a choice between a sign-extended
+ * char and another value, to the wrong width. It does not know these shifts for an extension, and LLVM makes
+ * one of them again. */
 #include "patches/pass.h"
 
 static bool has_extension(const struct spv_module *module)
 {
-    return module->int_widths & 64 && spv_has_opcode(module, SpvOpSConvert);
+    return module->int_widths & (module->is_kernel ? 64 | 8 : 64) && spv_has_opcode(module, SpvOpSConvert);
 }
 
 static bool is_access_chain(uint32_t opcode)
@@ -18,10 +19,11 @@ static void shift_in_sign(struct spv_builder *b, struct spv_inst extension)
 {
     spv_id type = spv_result_type(extension), narrow = spv_arg(extension, 0);
     struct spv_shape shape = spv_shape_of(b, type);
-    if (shape.bits != 64 || spv_shape_of(b, spv_type_of(b, narrow)).bits != 32)
+    unsigned from = spv_shape_of(b, spv_type_of(b, narrow)).bits;
+    if (!(from == 32 && shape.bits == 64) && !(from == 8 && shape.bits == 32 && b->module->is_kernel))
         return;
     shape.is_signed = false;
-    spv_id unsigned_type = spv_type(b, shape), count = spv_splat(b, unsigned_type, 32);
+    spv_id unsigned_type = spv_type(b, shape), count = spv_splat(b, unsigned_type, shape.bits - from);
     b->cursor = spv_before(b, extension);
     spv_id low = spv_emit(b, SpvOpUConvert, unsigned_type, narrow);
     spv_id high = spv_emit(b, SpvOpShiftLeftLogical, unsigned_type, low, count);
@@ -44,7 +46,8 @@ static void extend_by_shifts(struct spv_builder *b)
 }
 
 const struct pass pass_extend_by_shifts = {
-    .summary = "Widen a signed int to 64 bits with two shifts, unless it only becomes an index",
+    .summary = "Widen a signed int to 64 bits, and a kernel's char to 32, with two shifts, unless it only "
+               "becomes an index",
     .applies = has_extension,
     .run = extend_by_shifts,
 };

@@ -2,7 +2,7 @@
 """Hunts on one of the tests' drivers with every fix off, and says which of its known faults are found again.
 
 A quirk counts as found if its fix cures the probe of some finding. Only those that are reproduced, on by default and
-have a fix are counted. Exits 1 if fewer than four in five are found.
+have a fix, for a route that the driver takes, are counted. Exits 1 if fewer than four in five are found.
 """
 
 import argparse
@@ -34,6 +34,7 @@ def main() -> int:
         for quirk in json.loads(listing)["quirks"]
         if quirk["applies_to"] and quirk["default"] and quirk["evidence"] == "reproduced"
         if quirk.keys() & {"patch", "option", "variable"} and not quirk.keys() & {"warning", "program"}
+        if drivers[options.driver].takes_spirv or quirk.get("route") != "spirv"
     }
     flags = ["--disable", "all", "--cpu-seconds", options.cpu_seconds, "--seed", options.seed]
     status = subprocess.run([options.spvmend, "hunt", *flags, "-o", options.folder], env=env, check=False).returncode
