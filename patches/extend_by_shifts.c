@@ -4,9 +4,9 @@
  * one of them again. */
 #include "patches/pass.h"
 
-static bool has_extension(const struct spv_module *module)
+static bool has_widths(const struct spv_module *module)
 {
-    return module->int_widths & (module->is_kernel ? 64 | 8 : 64) && spv_has_opcode(module, SpvOpSConvert);
+    return module->int_widths & (module->is_kernel ? 64 | 8 : 64);
 }
 
 static bool is_access_chain(uint32_t opcode)
@@ -15,13 +15,32 @@ static bool is_access_chain(uint32_t opcode)
            opcode == SpvOpPtrAccessChain || opcode == SpvOpInBoundsPtrAccessChain;
 }
 
-static void shift_in_sign(struct spv_builder *b, struct spv_inst extension)
+struct extender {
+    bool *is_more_than_index; /* for each slot; NULL until it is needed */
+};
+
+/* Most extensions only make an index, which nothing compares or chooses. */
+static bool is_more_than_index(struct spv_builder *b, struct extender *e, spv_id value)
 {
-    spv_id type = spv_result_type(extension), narrow = spv_arg(extension, 0);
-    struct spv_shape shape = spv_shape_of(b, type);
-    unsigned from = spv_shape_of(b, spv_type_of(b, narrow)).bits;
-    if (!(from == 32 && shape.bits == 64) && !(from == 8 && shape.bits == 32 && b->module->is_kernel))
-        return;
+    if (!e->is_more_than_index) {
+        e->is_more_than_index = spv_alloc(b, spv_slot_count(b), sizeof(bool));
+        if (!e->is_more_than_index)
+            return false;
+        spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
+            for (uint32_t i = 0; !is_access_chain(spv_opcode(inst)) && i < spv_arg_count(inst); i++)
+                e->is_more_than_index[spv_slot(b, spv_arg(inst, i))] = true;
+    }
+    return e->is_more_than_index[spv_slot(b, value)];
+}
+
+static bool shift_in_sign(struct spv_builder *b, struct spv_inst extension, void *state)
+{
+    spv_id narrow = spv_arg(extension, 0);
+    struct spv_shape shape = spv_shape_of(b, spv_result_type(extension));
+    unsigned from = shape.bits == 64 ? 32 : shape.bits == 32 && b->module->is_kernel ? 8 : 0;
+    if (!from || spv_shape_of(b, spv_type_of(b, narrow)).bits != from ||
+        !is_more_than_index(b, state, spv_result(extension)))
+        return false;
     shape.is_signed = false;
     spv_id unsigned_type = spv_type(b, shape), count = spv_splat(b, unsigned_type, shape.bits - from);
     b->cursor = spv_before(b, extension);
@@ -29,25 +48,14 @@ static void shift_in_sign(struct spv_builder *b, struct spv_inst extension)
     spv_id high = spv_emit(b, SpvOpShiftLeftLogical, unsigned_type, low, count);
     spv_undecorate(b, spv_result(extension), SpvDecorationSaturatedConversion);
     spv_replace(b, extension, SpvOpShiftRightArithmetic, high, count);
-}
-
-/* Most extensions only make an index, which nothing compares. */
-static void extend_by_shifts(struct spv_builder *b)
-{
-    bool *is_more_than_index = spv_alloc(b, spv_slot_count(b), sizeof(bool));
-    if (!is_more_than_index)
-        return;
-    spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
-        for (uint32_t i = 0; !is_access_chain(spv_opcode(inst)) && i < spv_arg_count(inst); i++)
-            is_more_than_index[spv_slot(b, spv_arg(inst, i))] = true;
-    spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
-        if (spv_opcode(inst) == SpvOpSConvert && is_more_than_index[spv_slot(b, spv_result(inst))])
-            shift_in_sign(b, inst);
+    return true;
 }
 
 const struct pass pass_extend_by_shifts = {
     .summary = "Widen a signed int to 64 bits, and a kernel's char to 32, with two shifts, unless it only "
                "becomes an index",
-    .applies = has_extension,
-    .run = extend_by_shifts,
+    .applies = has_widths,
+    .opcodes = (const uint16_t[]){SpvOpSConvert, 0},
+    .state_size = sizeof(struct extender),
+    .visit = shift_in_sign,
 };

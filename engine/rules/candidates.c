@@ -44,9 +44,14 @@ static bool may_hold(const struct spv_module *module, const struct node *pattern
     bool has_instruction = info->set == SPV_SET_CORE
                                ? spv_has_opcode(module, info->opcode)
                                : module->has_extended[info->opcode % SPV_EXTENDED_SLOTS];
-    return has_instruction &&
-           possible_results(pattern, operation) &
-               (results_with(module->int_widths, module->float_widths) | RESULT_IS_BOOL | RESULT_IS_OTHER);
+    if (!has_instruction)
+        return false;
+    unsigned types =
+        results_with(module->int_widths, module->float_widths) | RESULT_IS_BOOL | RESULT_IS_OTHER;
+    for (unsigned i = 0; i < pattern->arg_count; i++)
+        if (pattern->args[i]->type.kind == TYPE_SCALARS && !(pattern->args[i]->type.scalars & types))
+            return false;
+    return possible_results(pattern, operation) & types;
 }
 
 bool rule_may_match(const struct rule *rule, const struct spv_module *module)

@@ -196,6 +196,9 @@ void binary_stage_run(struct work *work)
             account_take_back(&account, OUTCOME_REFUSED, log.data);
         }
     }
+    /* PTX is logged as a program of its own. */
+    if (all_have_fact(work, FACT_SPIRV_BINARIES))
+        account_add_names(&account, OUTCOME_MENDED, &product->program.quirks, &product->program.patches);
     /* The account stays that of the source. */
     account.route = product->program.account.route;
     account.hash = product->program.account.hash;

@@ -144,8 +144,7 @@ def test_every_kind_of_depth_is_mended_in_a_kernel(shape):
 @pytest.mark.parametrize("body", ["at the limit", "in a row", "loops"])
 def test_a_kernels_near_misses_stay(body):
     source = as_kernel(main(NEAR_MISSES[body]))
-    outcome = run_kernel(RUSTICL, source, INPUT, items=16, mended=[])
-    assert not [each for each in outcome.events if each["event"] == "fix" and each["outcome"] == "mended"]
+    assert run_kernel(RUSTICL, source, INPUT, items=16, mended=[]).patches == set()
 
 
 def test_a_barrier_after_a_flattened_loop_waits_for_all():
@@ -167,7 +166,7 @@ def test_a_loop_with_two_entries_is_left_with_a_warning():
 def test_flattening_changes_no_result_of_a_kernel(seed):
     words = np.random.default_rng(seed).integers(0, 1000, 16, np.uint32)
     bare, mended = (run_on_rusticl(random_shader(seed), flags, words) for flags in (None, []))
-    assert "rusticl-deep-nesting" in {each["quirk"] for each in mended.events if each["event"] == "fix"}
+    assert PATCH in mended.patches
     assert mended.values.tolist() == bare.values.tolist()
 
 
