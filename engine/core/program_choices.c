@@ -117,8 +117,19 @@ void program_note_job(struct program *program, const struct job *job)
     program_note(program, job->patch, OUTCOME_UNFINISHED, text_string(&detail));
 }
 
+/* Most modules need nothing, and have nothing to be noted. */
+static bool can_pass(const struct program *program, const struct spv_module *module)
+{
+    list_for_each (choice, program->choices)
+        if (choice->step->patch && pipeline_may_change(choice->step->patch, module))
+            return false;
+    return program->route == ROUTE_SPIRV && !*marker_patches(module);
+}
+
 void *program_patch_module(struct program *program, const struct spv_module *module, size_t *size)
 {
+    if (can_pass(program, module))
+        return NULL;
     /* Jobs are large, so no room to spare. */
     LIST(struct job) jobs = {calloc(program->choices.count, sizeof(struct job)), 0, 0};
     jobs.capacity = jobs.items ? program->choices.count : 0;

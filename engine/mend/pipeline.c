@@ -97,6 +97,12 @@ static bool has_work(const struct pass *pass, const struct spv_module *module)
     return has_opcode && (!pass->applies || pass->applies(module));
 }
 
+bool pipeline_may_change(const struct patch *patch, const struct spv_module *module)
+{
+    return (patch->pass && has_work(patch->pass, module)) ||
+           (patch->rules && rules_may_match(patch->rules, module));
+}
+
 struct visitor {
     struct job *job;
     void *state;

@@ -12,6 +12,8 @@ struct job {
     char suspects[256]; /* kernels, as words, that may be wrong and have no cure */
 };
 
+/* A quick look. False if the patch alone would leave the module as it is. */
+bool pipeline_may_change(const struct patch *patch, const struct spv_module *module);
 /* Returns the mended module, to free, or NULL if nothing changed. */
 uint32_t *pipeline_run(const struct spv_module *module, uint32_t features, struct job *jobs, size_t count,
                        size_t *size);
