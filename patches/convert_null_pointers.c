@@ -10,22 +10,13 @@ static bool has_null_constant(const struct spv_module *module)
     return module->is_kernel && spv_has_opcode(module, SpvOpConstantNull);
 }
 
-static uint8_t address_bits(const struct spv_module *module)
-{
-    spv_for_each_in (inst, spv_begin(module), spv_after_modes(module))
-        if (spv_opcode(inst) == SpvOpMemoryModel && spv_arg(inst, 0) == SpvAddressingModelPhysical32)
-            return 32;
-    return 64;
-}
-
 static spv_id disguise(struct hider *h, struct spv_inst user, uint32_t index)
 {
     struct spv_builder *b = h->b;
     struct spv_inst pointer = spv_def(b, spv_arg(user, index));
     if (spv_opcode(pointer) != SpvOpConstantNull || !spv_pointee_type(b, spv_result(pointer)))
         return 0;
-    spv_id address = spv_type(b, (struct spv_shape){SPV_INT, address_bits(b->module), 1, false});
-    return spv_emit(b, SpvOpConvertUToPtr, spv_result_type(pointer), spv_splat(b, address, 0));
+    return spv_emit(b, SpvOpConvertUToPtr, spv_result_type(pointer), spv_splat(b, spv_size_type(b, 1), 0));
 }
 
 /* Which argument is the pointer, or UINT32_MAX. */

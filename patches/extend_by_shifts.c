@@ -2,17 +2,12 @@
  * comparisons also come from its own remainders. In a kernel it also narrows a choice between a sign-extended
  * char and another value, to the wrong width. It does not know these shifts for an extension, and LLVM makes
  * one of them again. */
+#include "engine/spirv/uniformity.h"
 #include "patches/pass.h"
 
 static bool has_widths(const struct spv_module *module)
 {
     return module->int_widths & (module->is_kernel ? 64 | 8 : 64);
-}
-
-static bool is_access_chain(uint32_t opcode)
-{
-    return opcode == SpvOpAccessChain || opcode == SpvOpInBoundsAccessChain ||
-           opcode == SpvOpPtrAccessChain || opcode == SpvOpInBoundsPtrAccessChain;
 }
 
 struct extender {
@@ -27,7 +22,7 @@ static bool is_more_than_index(struct spv_builder *b, struct extender *e, spv_id
         if (!e->is_more_than_index)
             return false;
         spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
-            for (uint32_t i = 0; !is_access_chain(spv_opcode(inst)) && i < spv_arg_count(inst); i++)
+            for (uint32_t i = 0; !spv_is_access_chain(inst) && i < spv_arg_count(inst); i++)
                 e->is_more_than_index[spv_slot(b, spv_arg(inst, i))] = true;
     }
     return e->is_more_than_index[spv_slot(b, value)];

@@ -109,6 +109,15 @@ spv_id spv_uint_type(struct spv_builder *b, uint8_t lanes)
     return spv_type(b, (struct spv_shape){SPV_INT, 32, lanes, false});
 }
 
+spv_id spv_size_type(struct spv_builder *b, uint8_t lanes)
+{
+    uint8_t bits = 64;
+    spv_for_each_in (inst, spv_begin(b->module), spv_after_modes(b->module))
+        if (spv_opcode(inst) == SpvOpMemoryModel && spv_arg(inst, 0) == SpvAddressingModelPhysical32)
+            bits = 32;
+    return spv_type(b, (struct spv_shape){SPV_INT, bits, lanes, false});
+}
+
 spv_id spv_bool_type(struct spv_builder *b)
 {
     return spv_type(b, (struct spv_shape){SPV_BOOL, 1, 1, false});

@@ -19,6 +19,8 @@ const char *spv_missing_for_type(const struct spv_builder *b, struct spv_shape s
 /* The features behind the widths that the module has capabilities for. */
 uint32_t spv_declared_features(const struct spv_module *module);
 spv_id spv_uint_type(struct spv_builder *b, uint8_t lanes);
+/* A kernel's size_t, or a vector of them. */
+spv_id spv_size_type(struct spv_builder *b, uint8_t lanes);
 spv_id spv_bool_type(struct spv_builder *b);
 spv_id spv_bool_like(struct spv_builder *b, spv_id type);
 spv_id spv_pointer_type(struct spv_builder *b, uint32_t storage_class, spv_id pointee);

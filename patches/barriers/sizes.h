@@ -1,14 +1,13 @@
-/* A Kernel module's size_t, and the built-in variables that tell the size of a launch. */
+/* The built-in variables that tell the size of a launch. */
 #pragma once
 
-#include "engine/spirv/builder.h"
+#include "engine/spirv/types.h"
 
 enum {
     GROUP_BARRIER_SEMANTICS =
         SpvMemorySemanticsSequentiallyConsistentMask | SpvMemorySemanticsWorkgroupMemoryMask,
 };
 
-spv_id spv_size_type(struct spv_builder *b, uint8_t lanes);
 /* As spv_builtin_variable, for WorkgroupSize. */
 spv_id spv_group_size_variable(struct spv_builder *b);
 /* Emits a load of one of its three sides, as a size_t. */
