@@ -12,6 +12,7 @@ struct survey;
 struct pass {
     const char *summary;
     bool changes_results;
+    bool gives_aliases; /* to kernels: see engine/spirv/aliases.h */
 
     /* Optional: a quick look, so that most modules need no walk. */
     bool (*applies)(const struct spv_module *module);

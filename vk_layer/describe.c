@@ -21,7 +21,10 @@ static uint32_t features_of_node(const void *node)
     const VkPhysicalDeviceShaderFloat16Int8Features *narrow = node;
     const VkPhysicalDeviceShaderAtomicInt64Features *atomics = node;
     const VkPhysicalDeviceBufferDeviceAddressFeatures *addresses = node;
-    switch (((const VkBaseInStructure *)node)->sType) {
+    const struct cooperative_matrix_features *matrices = node;
+    switch ((uint32_t)((const VkBaseInStructure *)node)->sType) {
+    case COOPERATIVE_MATRIX_FEATURES:
+        return matrices->cooperativeMatrix ? SPV_FEATURE_COOPERATIVE_MATRIX : 0u;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2:
         return core_features(&((const VkPhysicalDeviceFeatures2 *)node)->features);
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES:

@@ -12,9 +12,8 @@ enum {
 };
 
 static const char *const WANTED_EXTENSIONS[] = {
-    VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
-    VK_EXT_SHADER_SUBGROUP_BALLOT_EXTENSION_NAME,
-    VK_EXT_SHADER_SUBGROUP_VOTE_EXTENSION_NAME,
+    VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, VK_EXT_SHADER_SUBGROUP_BALLOT_EXTENSION_NAME,
+    VK_EXT_SHADER_SUBGROUP_VOTE_EXTENSION_NAME, COOPERATIVE_MATRIX_EXTENSION, /* last, to be left out */
 };
 
 /* Its parts point at each other, so it cannot be copied. */
@@ -25,6 +24,7 @@ struct request {
     VkPhysicalDeviceVulkan12Features version_12;
     VkPhysicalDeviceVulkan13Features version_13;
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics;
+    struct cooperative_matrix_features matrices;
     const char *extensions[COUNT_OF(WANTED_EXTENSIONS)];
 };
 
@@ -55,19 +55,30 @@ static void chain(struct request *request, void *node, VkStructureType type)
     request->core.pNext = node;
 }
 
-static void request_extensions(struct request *request, VkPhysicalDevice physical)
+static bool is_requested(const struct request *request, const char *extension)
+{
+    for (uint32_t i = 0; i < request->info.enabledExtensionCount; i++)
+        if (strcmp(request->extensions[i], extension) == 0)
+            return true;
+    return false;
+}
+
+static void request_extensions(struct request *request, VkPhysicalDevice physical, uint32_t without)
 {
     static VkExtensionProperties offered[EXTENSION_LIMIT];
     uint32_t count = EXTENSION_LIMIT;
     if (vkEnumerateDeviceExtensionProperties(physical, NULL, &count, offered) < VK_SUCCESS)
         return;
-    for (size_t i = 0; i < COUNT_OF(WANTED_EXTENSIONS); i++)
+    size_t wanted = COUNT_OF(WANTED_EXTENSIONS) - (without & SPV_FEATURE_COOPERATIVE_MATRIX ? 1 : 0);
+    for (size_t i = 0; i < wanted; i++)
         for (uint32_t j = 0; j < count; j++)
             if (strcmp(offered[j].extensionName, WANTED_EXTENSIONS[i]) == 0)
                 request->extensions[request->info.enabledExtensionCount++] = WANTED_EXTENSIONS[i];
-    if (request->extensions[0] == WANTED_EXTENSIONS[0])
+    if (is_requested(request, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
         chain(request, &request->float_atomics,
               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
+    if (is_requested(request, COOPERATIVE_MATRIX_EXTENSION))
+        chain(request, &request->matrices, (VkStructureType)COOPERATIVE_MATRIX_FEATURES);
 }
 
 static void request_features(struct request *request, VkPhysicalDevice physical, uint32_t without)
@@ -86,11 +97,12 @@ static void request_features(struct request *request, VkPhysicalDevice physical,
     }
     if (properties.apiVersion >= VK_API_VERSION_1_3)
         chain(request, &request->version_13, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
-    request_extensions(request, physical);
+    request_extensions(request, physical, without);
     vkGetPhysicalDeviceFeatures2(physical, &request->core);
 
     /* Robustness changes the code that a driver makes, and compute programs seldom ask for it. */
     request->core.features.robustBufferAccess = request->version_13.robustImageAccess = VK_FALSE;
+    request->matrices.cooperativeMatrixRobustBufferAccess = VK_FALSE;
     request->core.features.shaderInt16 &= !(without & SPV_FEATURE_INT16);
     request->core.features.shaderInt64 &= !(without & SPV_FEATURE_INT64);
     request->core.features.shaderFloat64 &= !(without & SPV_FEATURE_FLOAT64);

@@ -1,10 +1,22 @@
 #include "cli/runner/vulkan_pipeline.h"
 
+#include "engine/spirv/module.h"
+#include "vk_layer/describe.h"
+
 #include <stdlib.h>
+
+static bool has_matrices(struct span code)
+{
+    struct spv_module module;
+    return !spv_module_open(&module, (const void *)code.start, code.length) &&
+           spv_has_capability(&module, COOPERATIVE_MATRIX_CAPABILITY);
+}
 
 struct built_code *build_code(uint32_t index, const struct build *build, struct reply *reply)
 {
-    const struct vulkan_device *device = open_device(index, build->without, reply);
+    /* An older validation layer complains of the extension, so a shader gets it only on demand. */
+    uint32_t unused = has_matrices(build->units[0].code) ? 0 : SPV_FEATURE_COOPERATIVE_MATRIX;
+    const struct vulkan_device *device = open_device(index, build->without | unused, reply);
     if (!device || (build->is_linked && !give_up(reply, LAUNCH_FAILED, "shaders cannot be linked")))
         return NULL;
     VkShaderModuleCreateInfo info = {

@@ -23,6 +23,7 @@ static const char *const FEATURE_NAMES[] = {
     "generic-pointers",
     "spirv",
     "device-pointers",
+    "cooperative-matrix",
 };
 
 bool device_equal(const struct device *a, const struct device *b)

@@ -16,5 +16,6 @@ enum spv_feature {
     SPV_FEATURE_GENERIC_POINTERS = 1 << 11,
     SPV_FEATURE_SPIRV = 1 << 12,           /* the driver takes SPIR-V at all */
     SPV_FEATURE_DEVICE_POINTERS = 1 << 13, /* Vulkan's bufferDeviceAddress */
-    SPV_ALL_FEATURES = (1 << 14) - 1,
+    SPV_FEATURE_COOPERATIVE_MATRIX = 1 << 14,
+    SPV_ALL_FEATURES = (1 << 15) - 1,
 };

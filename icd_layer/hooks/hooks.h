@@ -99,7 +99,11 @@ typedef void(CL_CALLBACK *context_callback)(const char *errinfo, const void *pri
 // clang-format on
 
 /* What the hooks call, besides the functions above. */
-#define OPENCL_HELPERS(X) X(clGetPlatformInfo) X(clGetContextInfo) X(clGetDeviceIDs)
+// clang-format off
+#define OPENCL_HELPERS(X) \
+    X(clGetPlatformInfo) X(clGetContextInfo) X(clGetDeviceIDs) X(clCreateBuffer) X(clReleaseMemObject) X(clSetKernelArg) \
+    X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clEnqueueNDRangeKernel) X(clFinish)
+// clang-format on
 
 #define DECLARE_HOOK(type, name, parameters, arguments) \
     type hook_##name(const struct opencl_entrance *entrance, UNWRAP parameters);
@@ -111,3 +115,4 @@ cl_program hook_clCreateProgramWithILKHR(const struct opencl_entrance *entrance,
 
 /* Answers a clGet...Info call with these bytes. */
 cl_int opencl_answer(const void *answer, size_t answer_size, size_t size, void *value, size_t *size_ret);
+cl_int opencl_answer_string(const char *string, size_t size, void *value, size_t *size_ret);

@@ -1,5 +1,6 @@
 /* The hooks that answer questions: a program reads back what it gave, and not what the driver got. */
 #include "engine/core/chipstar.h"
+#include "icd_layer/hooks/aliases.h"
 #include "icd_layer/hooks/binaries.h"
 #include "icd_layer/hooks/describe.h"
 #include "icd_layer/hooks/original.h"
@@ -20,7 +21,7 @@ cl_int opencl_answer(const void *answer, size_t answer_size, size_t size, void *
     return CL_SUCCESS;
 }
 
-static cl_int answer_string(const char *string, size_t size, void *value, size_t *size_ret)
+cl_int opencl_answer_string(const char *string, size_t size, void *value, size_t *size_ret)
 {
     return opencl_answer(string, strlen(string) + 1, size, value, size_ret);
 }
@@ -76,6 +77,10 @@ cl_int hook_clGetProgramInfo(const struct opencl_entrance *entrance, cl_program 
         return answer_binaries(record, param_name, param_value_size, param_value, param_value_size_ret);
     default:
         program = described_by(record);
+        if (aliases_are_in_use() &&
+            (param_name == CL_PROGRAM_KERNEL_NAMES || param_name == CL_PROGRAM_NUM_KERNELS))
+            return aliases_list_kernels(record->cl, program, param_name, param_value_size, param_value,
+                                        param_value_size_ret);
         break;
     }
     return entrance->next.clGetProgramInfo(program, param_name, param_value_size, param_value,
@@ -114,7 +119,7 @@ static cl_int answer_lifted_log(const struct record *record, cl_device_id device
     const char *start = text_string(&drivers), *rest = strchr(start, '\n') ? strchr(start, '\n') + 1 : start;
     text_printf(&log, "%.*s%s%s", (int)(rest - start), start, record->product.warnings.data, rest);
     return drivers.failed || log.failed ? CL_OUT_OF_HOST_MEMORY
-                                        : answer_string(log.data, size, value, size_ret);
+                                        : opencl_answer_string(log.data, size, value, size_ret);
 }
 
 cl_int hook_clGetProgramBuildInfo(const struct opencl_entrance *entrance, cl_program program,
@@ -125,9 +130,9 @@ cl_int hook_clGetProgramBuildInfo(const struct opencl_entrance *entrance, cl_pro
     const struct past_call *call = record ? history_find(&record->history, device) : NULL;
     const char *failure = call ? record->product.failure.data : NULL;
     if (call && param_name == CL_PROGRAM_BUILD_OPTIONS)
-        return answer_string(call->options, param_value_size, param_value, param_value_size_ret);
+        return opencl_answer_string(call->options, param_value_size, param_value, param_value_size_ret);
     if (failure && param_name == CL_PROGRAM_BUILD_LOG)
-        return answer_string(failure, param_value_size, param_value, param_value_size_ret);
+        return opencl_answer_string(failure, param_value_size, param_value, param_value_size_ret);
     if (failure && param_name == CL_PROGRAM_BUILD_STATUS)
         return opencl_answer(&(cl_build_status){CL_BUILD_ERROR}, sizeof(cl_build_status), param_value_size,
                              param_value, param_value_size_ret);
@@ -162,5 +167,5 @@ cl_int hook_clGetDeviceInfo(const struct opencl_entrance *entrance, cl_device_id
     if (param_value && param_value_size <= strlen(version))
         return entrance->next.clGetDeviceInfo(device, param_name, param_value_size, param_value,
                                               param_value_size_ret);
-    return answer_string(version, param_value_size, param_value, param_value_size_ret);
+    return opencl_answer_string(version, param_value_size, param_value, param_value_size_ret);
 }

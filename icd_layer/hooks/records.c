@@ -75,6 +75,9 @@ void product_free(struct product *product, const struct record *record)
     for (size_t i = 0; i < COUNT_OF(programs); i++)
         if (programs[i] && programs[i] != record->handle)
             record->cl->clReleaseProgram(programs[i]);
+    list_for_each (globals, product->globals)
+        record->cl->clReleaseMemObject(globals->memory);
+    list_free(product->globals);
     program_free(&product->program);
     text_free(&product->warnings);
     text_free(&product->failure);

@@ -8,6 +8,12 @@
 
 #include <pthread.h>
 
+/* The variables of one unit, which its kernels take as an argument. */
+struct globals {
+    uint64_t unit; /* a hash */
+    cl_mem memory;
+};
+
 /* How the latest build, compile or link came out. */
 struct product {
     struct program program;
@@ -22,6 +28,7 @@ struct product {
     bool was_original_tried;
     struct text warnings; /* of the front end that lifted it, which the driver has not seen */
     struct text failure;  /* why we have failed the build */
+    LIST(struct globals) globals;
 };
 
 struct record {

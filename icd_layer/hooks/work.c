@@ -2,6 +2,7 @@
 
 #include "engine/core/build_options.h"
 #include "engine/core/events.h"
+#include "icd_layer/hooks/aliases.h"
 #include "icd_layer/hooks/binary_stage.h"
 #include "icd_layer/hooks/original.h"
 
@@ -96,6 +97,7 @@ bool work_prepare(struct work *work, struct record *record, const struct call *c
                            work->history.calls[i].device_count);
     if (!work->targets.plans.count)
         return false;
+    aliases_note_plans(&work->targets.plans);
 
     if (call->kind == CALL_LINK)
         prepare_link(work);

@@ -112,8 +112,11 @@ def answers():
 
 
 def references():
-    contexts_before = number("clGetContextInfo", context, CONTEXT_REFERENCES)
-    program, counts = from_source(KERNEL + DESCRIBED), []
+    # An earlier launch can let go of the common context at any time.
+    own_context = create("clCreateContext", None, len(devices), array(c.c_void_p, *devices), None, None)
+    do("clRetainContext", own_context)
+    contexts_before = number("clGetContextInfo", own_context, CONTEXT_REFERENCES)
+    program, counts = create("clCreateProgramWithSource", own_context, 1, array(c.c_char_p, KERNEL + DESCRIBED), None), []
 
     def after(function, *arguments):
         do(function, *arguments)
@@ -138,8 +141,7 @@ def references():
         in (INVALID_PROGRAM, (KERNEL + DESCRIBED + b"\0").hex()),
     }
     do("clReleaseKernel", kernels[0])
-    # An earlier launch may have let go of the context meanwhile.
-    return seen | {"leaks": number("clGetContextInfo", context, CONTEXT_REFERENCES) > contexts_before}
+    return seen | {"left_on_context": number("clGetContextInfo", own_context, CONTEXT_REFERENCES) - contexts_before}
 
 
 def rebuilds():

@@ -168,6 +168,8 @@ def describe_module(patch, text):
         ]
     assert is_valid(mended) or not is_valid(module.code), f"{patch} makes an invalid module"
     assert rewrite(patch, mended, ".spv")[0] == mended, f"a second rewrite with {patch} changes the module"
+    if run("spirv-dis", scratch_file(module.code), check=False).returncode != 0:
+        return [f"Too new to print. The result's SHA-256 starts {hashlib.sha256(mended).hexdigest()[:12]}."]
     diff = whole_diff(module.lines(module.code), module.lines(mended))
     stripped = without_marker(mended)
     is_steady = rewrite(patch, stripped, ".spv")[0] == stripped
