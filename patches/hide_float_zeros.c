@@ -1,5 +1,6 @@
 /* llvmpipe takes x * 0 and 0 / x for 0, x + 0 for x, and x / 0 for undefined, wherever it can tell that the
  * zero is one. */
+#include "patches/hide_float_zeros/origins.h"
 #include "patches/hiding/constants.h"
 #include "patches/pass.h"
 
@@ -29,15 +30,28 @@ static bool holds_zero(struct spv_builder *b, spv_id value, struct spv_shape sha
     return spv_opcode(def) != SpvOpCompositeConstruct && is_zero(b, value, shape);
 }
 
+struct zero_hider {
+    struct hider hider;
+    const uint8_t *origins;
+};
+
+/* The driver may go on folding constants, up to where they meet a value that it cannot know. */
+static bool may_become_zero(const struct zero_hider *z, struct spv_inst user, spv_id value)
+{
+    struct spv_builder *b = z->hider.b;
+    return z->origins[spv_slot(b, value)] == ORIGIN_WORKED_OUT &&
+           z->origins[spv_slot(b, destination_of(b, user))] == ORIGIN_RUN_TIME;
+}
+
 static spv_id disguise(struct hider *h, struct spv_inst user, uint32_t index)
 {
     struct spv_builder *b = h->b;
     spv_id value = spv_arg(user, index), type = spv_type_of(b, value);
     struct spv_shape shape = spv_shape_of(b, type);
-    if (shape.kind != SPV_FLOAT || shape.bits < 16 || shape.bits > 64 || !holds_zero(b, value, shape))
+    if (shape.kind != SPV_FLOAT || shape.bits < 16 || shape.bits > 64 ||
+        !(holds_zero(b, value, shape) || may_become_zero((const struct zero_hider *)h, user, value)))
         return 0;
-    spv_id integer = integer_type_like(b, shape), one = emit_unknown_one(h, shape);
-    spv_id zero = spv_emit(b, SpvOpISub, integer, one, spv_splat(b, integer, 1));
+    spv_id integer = integer_type_like(b, shape), zero = emit_unknown_zero(h, shape);
     spv_id bits = spv_emit(b, SpvOpBitcast, integer, value);
     spv_id hidden = spv_emit(b, SpvOpBitwiseXor, integer, bits, zero);
     return spv_emit(b, SpvOpBitcast, type, hidden);
@@ -80,13 +94,15 @@ static void hide_in(struct hider *h, struct spv_inst inst)
 
 static void hide_float_zeros(struct spv_builder *b)
 {
-    struct hider h = {.b = b, .disguise = disguise};
+    struct zero_hider z = {{.b = b, .disguise = disguise}, find_origins(b)};
+    if (!z.origins)
+        return;
     spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
-        hide_in(&h, inst);
+        hide_in(&z.hider, inst);
 }
 
 const struct pass pass_hide_float_zeros = {
-    .summary = "Hide a kernel's constant float zeros from the optimiser",
+    .summary = "Hide from the optimiser a kernel's constant floats that are zero, or may work out to it",
     .applies = has_float_arithmetic,
     .run = hide_float_zeros,
 };

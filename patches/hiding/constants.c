@@ -30,6 +30,12 @@ spv_id emit_unknown_one(struct hider *h, struct spv_shape shape)
                       shape.lanes);
 }
 
+spv_id emit_unknown_zero(struct hider *h, struct spv_shape shape)
+{
+    spv_id integer = integer_type_like(h->b, shape), one = emit_unknown_one(h, shape);
+    return spv_emit(h->b, SpvOpISub, integer, one, spv_splat(h->b, integer, 1));
+}
+
 void hide_constants(struct hider *h, struct spv_inst inst, uint32_t first, uint32_t end)
 {
     struct spv_builder *b = h->b;

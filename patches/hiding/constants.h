@@ -14,8 +14,9 @@ struct hider {
 };
 
 spv_id integer_type_like(struct spv_builder *b, struct spv_shape shape);
-/* An integer of this width and size. */
+/* Integers of this width and size. */
 spv_id emit_unknown_one(struct hider *h, struct spv_shape shape);
+spv_id emit_unknown_zero(struct hider *h, struct spv_shape shape);
 /* Asks `disguise` about the arguments from `first` to before `end`, with the cursor before `inst`. */
 void hide_constants(struct hider *h, struct spv_inst inst, uint32_t first, uint32_t end);
 /* The same for a call's arguments, unless it goes to an import. That may be one of the driver's own
