@@ -22,6 +22,7 @@ LOOPS = {
     "16-bit abs and negation": ABS_STEP,
     "sub_sat of mul_hi": BORROW_STEP,
     "all three": MAX_STEP + ABS_STEP + BORROW_STEP,
+    "fabs in a comparison": "x = fabs(x) < y ? x * y + 1 : x - y;",
     "alignment score, which is right bare": "a = max(max(a - 3, b - c), 0); b = max(max(b - 1, a - c), i); c ^= b;",
 }
 
@@ -31,8 +32,9 @@ def loop(step):
         int a = w[0] + get_global_id(0), b = w[1] ^ a, c = w[2] - a;
         short s = a, t = b;
         uint p = a, q = b, r = c;
+        float x = a, y = b;
         for (int i = 0; i < 4096; i++) {{ {step} }}
-        if (a + b + c + s + t + p + q + r == w[3])
+        if (a + b + c + s + t + p + q + r + as_int(x) == w[3])
             w[4] = 1;
     }}"""
 
