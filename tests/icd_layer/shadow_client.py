@@ -116,7 +116,10 @@ def references():
     own_context = create("clCreateContext", None, len(devices), array(c.c_void_p, *devices), None, None)
     do("clRetainContext", own_context)
     contexts_before = number("clGetContextInfo", own_context, CONTEXT_REFERENCES)
-    program, counts = create("clCreateProgramWithSource", own_context, 1, array(c.c_char_p, KERNEL + DESCRIBED), None), []
+    program, counts = (
+        create("clCreateProgramWithSource", own_context, 1, array(c.c_char_p, KERNEL + DESCRIBED), None),
+        [],
+    )
 
     def after(function, *arguments):
         do(function, *arguments)

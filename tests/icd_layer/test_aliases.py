@@ -47,7 +47,12 @@ def test_no_variable_or_mangled_name_is_left(optimize):
 
 @pytest.mark.parametrize(
     ("driver", "way", "optimize"),
-    [(INTEL_CPU, "built", "-O0"), (INTEL_CPU, "saved", "-O2"), long(POCL_7, "built", "-O2"), long(POCL_7, "saved", "-O0")],
+    [
+        (INTEL_CPU, "built", "-O0"),
+        (INTEL_CPU, "saved", "-O2"),
+        long(POCL_7, "built", "-O2"),
+        long(POCL_7, "saved", "-O0"),
+    ],
     ids=str,
 )
 def test_a_program_sees_its_own_kernels_and_values(driver, way, optimize):

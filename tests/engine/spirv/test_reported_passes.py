@@ -163,10 +163,16 @@ def test_intels_gpu_compiler_builds_the_mended_probe(patch, probe):
 def test_a_matrix_goes_by_pointer_alone_or_in_a_struct():
     """No producer here passes one by value, so the probe gets lavapipe's size and a second, wrapped call."""
     text = (ROOT / "probes/matrix-by-value.spvasm").read_text().replace("%uint 16", "%uint 8")
-    text = text.replace("%first_type =", "%pair = OpTypeStruct %float %matrix %outer_type = OpTypeFunction %float %pair %first_type =")
-    text = text.replace("%y = OpFunctionCall %float %first %filled", "%both = OpCompositeConstruct %pair %x %filled %y = OpFunctionCall %float %outer %both")
+    text = text.replace(
+        "%first_type =", "%pair = OpTypeStruct %float %matrix %outer_type = OpTypeFunction %float %pair %first_type ="
+    )
+    text = text.replace(
+        "%y = OpFunctionCall %float %first %filled",
+        "%both = OpCompositeConstruct %pair %x %filled %y = OpFunctionCall %float %outer %both",
+    )
     text += """%outer = OpFunction %float None %outer_type %whole = OpFunctionParameter %pair %outer_entry = OpLabel
-        %inner = OpCompositeExtract %matrix %whole 1 %z = OpFunctionCall %float %first %inner OpReturnValue %z OpFunctionEnd"""
+        %inner = OpCompositeExtract %matrix %whole 1
+        %z = OpFunctionCall %float %first %inner OpReturnValue %z OpFunctionEnd"""
     mended = rewrite(assemble(text, "spv1.6"), "matrix-by-pointer", valid=False)
     run(current_tool("spirv-val"), "--target-env", "vulkan1.3", scratch_file(mended))
     listing = run(current_tool("spirv-dis"), scratch_file(mended)).stdout
