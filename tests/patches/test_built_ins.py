@@ -14,6 +14,7 @@ SWEEPS = [
     (POCL_7, f"{PI},fract,sign,normalize,abs"),
     (POCL_7, "constants,exp,half_exp,modf,tgamma,pown,remainder,remquo"),
     (POCL_3, f"{PI},fract,rootn,abs"),
+    (POCL_3, "constants,pow,powr,half_powr"),
     (RUSTICL, "built-ins,constants,add_sat,sub_sat,mad_sat"),
     (RUSTICL, "built-ins,fract,sign,normalize"),
 ]
