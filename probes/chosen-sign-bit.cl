@@ -1,0 +1,11 @@
+// summary = A choice between a float and that float with another's sign bit keeps its size
+// may-be-wrong-on = rusticl-22.3
+// items = 8
+// input = f: 5*8 -3*8
+// right = 3*8
+kernel void k(global float *w)
+{
+    size_t id = get_global_id(0);
+    float x = w[id], r = w[8 + id];
+    w[id] = x < r ? r : as_float((as_uint(r) & 0x7fffffff) | (as_uint(x) & 0x80000000));
+}
