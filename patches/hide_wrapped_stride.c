@@ -72,27 +72,17 @@ static void hide_in_module(struct spv_builder *b)
     }
 }
 
-/* 0 for anything but an integer of 32 bits. */
-static uint32_t number_in(const struct token *token)
-{
-    struct span digits = token->text;
-    while (digits.length && strchr("uUlL", digits.start[digits.length - 1]))
-        digits.length--;
-    uint32_t number;
-    return token->kind == TOKEN_NUMBER && span_to_number(digits, &number) ? number : 0;
-}
-
 /* Of `& 15`, `% 16` or `& (16 - 1)`. */
 static uint64_t period_at(const struct token *sign, const struct token *end)
 {
     const struct token *at = sign + 1;
     while (at < end && token_is(at, "("))
         at++;
-    uint64_t number = at < end ? number_in(at) : 0;
+    uint64_t number = at < end ? token_integer(at) : 0;
     const struct token *next = at + 1;
     while (next < end && token_is(next, ")"))
         next++;
-    bool is_one_less = at > sign + 1 && next + 1 < end && token_is(next, "-") && number_in(next + 1) == 1;
+    bool is_one_less = at > sign + 1 && next + 1 < end && token_is(next, "-") && token_integer(next + 1) == 1;
     return number + (token_is(sign, "&") && !is_one_less);
 }
 
@@ -106,7 +96,7 @@ static bool ends_in_stride(const struct token *first, const struct token *end, c
         if (depth < 0 || (at->kind == TOKEN_SIGN && !token_is_among(at, "* ( ) .")))
             return depth <= 0 && has_stride && has_name;
         has_name |= at->kind == TOKEN_NAME;
-        has_stride |= is_risky_stride(number_in(at)) && (token_is(at - 1, "*") || token_is(at + 1, "*"));
+        has_stride |= is_risky_stride(token_integer(at)) && (token_is(at - 1, "*") || token_is(at + 1, "*"));
         has_stride |= at->kind == TOKEN_NAME && names_find(strided, at->text);
     }
     return false;

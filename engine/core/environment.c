@@ -39,22 +39,6 @@ bool variable_conflicts(struct span assignment)
     return entry && !is_same(entry, assignment);
 }
 
-struct span assigned_value(struct span assignment)
-{
-    size_t name_length = strcspn(assignment.start, "=") + 1;
-    return (struct span){assignment.start + name_length, assignment.length - name_length};
-}
-
-bool variable_lacks_word(struct span assignment)
-{
-    const char *entry = current_entry(assignment);
-    struct span wanted = assigned_value(assignment);
-    for_each_word (word, entry ? assigned_value(span_of(entry)).start : NULL, " ")
-        if (word.length == wanted.length && memcmp(word.start, wanted.start, word.length) == 0)
-            return false;
-    return entry;
-}
-
 enum swap {
     SWAP_DONE,
     SWAP_LOST, /* to another thread */

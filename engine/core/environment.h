@@ -7,9 +7,6 @@
 bool publish_variable(struct span assignment, bool replace);
 /* Whether NAME is set, to another value. */
 bool variable_conflicts(struct span assignment);
-/* Whether NAME is set, to a list that does not hold VALUE. */
-bool variable_lacks_word(struct span assignment);
-struct span assigned_value(struct span assignment);
 /* Whether NAME is set, to any value. */
 bool variable_is_set(struct span assignment);
 void withdraw_variable(struct span assignment);

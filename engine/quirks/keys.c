@@ -9,18 +9,12 @@
 static const char ALLOWED_VARIABLES[] =
     "POCL_PREGION_VALUE_REMAT POCL_WORK_GROUP_METHOD CL_CONFIG_CPU_VECTORIZER_MODE";
 
-/* The driver reads this one when it makes a context. It could load code, so it has only these values. */
-static const char *const CONTEXT_ASSIGNMENTS[] = {
-    "CL_CONFIG_LLVM_OPTIONS=-disable-x86-scalar-to-vector",
-    "CL_CONFIG_LLVM_OPTIONS=-sycl-barrier-copy-instruction-threshold=0",
-};
+/* The driver reads this one when it makes a context. It could load code, so it has only this value. */
+static const char CONTEXT_VARIABLE[] = "CL_CONFIG_LLVM_OPTIONS=-disable-x86-scalar-to-vector";
 
 bool is_context_variable(struct span assignment)
 {
-    for (size_t i = 0; i < COUNT_OF(CONTEXT_ASSIGNMENTS); i++)
-        if (span_is(assignment, CONTEXT_ASSIGNMENTS[i]))
-            return true;
-    return false;
+    return span_is(assignment, CONTEXT_VARIABLE);
 }
 
 static bool is_api(struct span word)

@@ -76,6 +76,5 @@ enum key key_from_name(struct span name);
 const char *key_pattern_separators(enum key key);
 /* Adds what is wrong with the value to `problem`, and returns false. */
 bool key_check(enum key key, const char *value, struct text *problem);
-/* Whether the driver reads this NAME=VALUE when it makes a context, and not when it compiles. All such
- * have one NAME, whose value is a list. */
+/* Whether the driver reads this NAME=VALUE when it makes a context, and not when it compiles. */
 bool is_context_variable(struct span assignment);

@@ -1,6 +1,7 @@
 #include "engine/source/tokens.h"
 
 #include "engine/base/datafile.h"
+#include "engine/base/words.h"
 
 struct reader {
     const char *at, *end;
@@ -195,4 +196,13 @@ void tokens_write(struct text *text, const struct token *first, const struct tok
         text_add(text, token > first && token->follows_space ? " " : "");
         text_add_bytes(text, token->text.start, token->text.length);
     }
+}
+
+uint32_t token_integer(const struct token *token)
+{
+    struct span digits = token->text;
+    while (digits.length && strchr("uUlL", digits.start[digits.length - 1]))
+        digits.length--;
+    uint32_t number;
+    return token->kind == TOKEN_NUMBER && span_to_number(digits, &number) ? number : 0;
 }

@@ -55,5 +55,7 @@ const struct token *tokens_after_group(const struct token *open, const struct to
 const struct token *tokens_next_line(const struct token *token, const struct token *end);
 /* 1 for a bracket that opens, -1 for one that closes, else 0. */
 int token_nesting(const struct token *token);
+/* 0 for anything but an integer of 32 bits. */
+uint32_t token_integer(const struct token *token);
 /* On one line, with a space where there was one. */
 void tokens_write(struct text *text, const struct token *first, const struct token *end);

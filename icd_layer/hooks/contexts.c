@@ -5,39 +5,26 @@
 #include "engine/quirks/keys.h"
 #include "icd_layer/hooks/targets.h"
 
-#include <string.h>
-
-/* Several devices may ask for one value. */
-static void add_value(struct text *list, struct span assignment)
-{
-    struct span value = assigned_value(assignment);
-    if (!list->length)
-        text_add_bytes(list, assignment.start, assignment.length);
-    else if (!memmem(list->data, list->length, value.start, value.length))
-        text_printf(list, " %.*s", SPAN_ARGS(value));
-}
-
-/* `lent` becomes the assignment, unless the variable was there before. */
+/* Adds those that were not there before to `lent`. */
 static void lend_variables(const struct targets *targets, struct text *lent)
 {
     list_for_each (plan, targets->plans) {
         for (const struct step *step = (*plan)->steps; step < (*plan)->steps + (*plan)->step_count; step++) {
             for_each_word (assignment, step->patch ? NULL : step->quirk->values[KEY_VARIABLE], " \t") {
-                if (is_context_variable(assignment) && !variable_is_set(assignment))
-                    add_value(lent, assignment);
+                if (is_context_variable(assignment) && !variable_is_set(assignment) &&
+                    publish_variable(assignment, false))
+                    text_printf(lent, "%.*s ", SPAN_ARGS(assignment));
             }
         }
     }
-    if (lent->length && (lent->failed || !publish_variable(span_of(lent->data), false)))
-        text_truncate(lent, 0);
 }
 
 static void take_back(const struct text *lent)
 {
     if (lent->failed)
         warn_out_of_memory();
-    if (lent->length)
-        withdraw_variable(span_of(lent->data));
+    for_each_word (assignment, lent->data, " ")
+        withdraw_variable(assignment);
 }
 
 cl_context hook_clCreateContext(const struct opencl_entrance *entrance,

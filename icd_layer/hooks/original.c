@@ -34,7 +34,7 @@ cl_int link_inputs(const cl_icd_dispatch *cl, const struct call *call, bool as_g
     return status;
 }
 
-static cl_int build_original(const struct record *record, cl_program *program)
+static cl_int build_original(const struct record *record, const char *more_options, cl_program *program)
 {
     const struct history *history = &record->history;
     cl_int status = CL_INVALID_OPERATION;
@@ -50,21 +50,39 @@ static cl_int build_original(const struct record *record, cl_program *program)
         return link_inputs(record->cl, &link, true, program);
     }
     *program = record->origin.count ? origin_create(record->cl, &record->origin, NULL, &status) : NULL;
-    return *program
-               ? history_repeat(history, history->count, record->cl, record->origin.context, *program, NULL)
-               : status;
+    return *program ? history_repeat(history, history->count, record->cl, record->origin.context, *program,
+                                     more_options)
+                    : status;
+}
+
+static cl_program try_original(const struct record *record, const char *more_options)
+{
+    cl_program program = NULL;
+    if (build_original(record, more_options, &program) == CL_SUCCESS)
+        return program;
+    if (program)
+        record->cl->clReleaseProgram(program);
+    return NULL;
+}
+
+/* No link can take such a program, and its log is not the driver's. */
+static bool only_describes_arguments(const struct record *record)
+{
+    const struct history *history = &record->history;
+    return record->product.hides_arguments && history->count &&
+           history->calls[history->count - 1].kind == CALL_BUILD;
 }
 
 cl_program record_original(struct record *record)
 {
     struct product *product = &record->product;
-    if (!product->was_original_tried) {
-        cl_program program = NULL;
-        product->was_original_tried = true;
-        if (build_original(record, &program) == CL_SUCCESS)
-            product->original = program;
-        else if (program)
-            record->cl->clReleaseProgram(program);
-    }
+    if (product->was_original_tried)
+        return product->original;
+    product->was_original_tried = true;
+    /* The fault that was mended may be a crash of the optimiser. Yet an `inline` function can need it. */
+    if (only_describes_arguments(record))
+        product->original = try_original(record, "-cl-opt-disable");
+    if (!product->original)
+        product->original = try_original(record, NULL);
     return product->original;
 }

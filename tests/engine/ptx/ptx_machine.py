@@ -1,7 +1,8 @@
-"""Runs the integer PTX that the shipped rules match and write, as the PTX manual defines it."""
+"""Runs the PTX that the shipped rules match and write, as the PTX manual defines it."""
 
 import operator
 import re
+import struct
 
 
 def as_type(value, type):
@@ -13,6 +14,11 @@ def as_type(value, type):
 def compute(name, modifiers, type, values):
     """Before it is cut to the width of its register."""
     bits = int(type[1:])
+    if type == "f32":
+        a, b = (struct.unpack("f", struct.pack("I", value % 2**32))[0] for value in [*values, 0][:2])
+        if name == "setp":
+            return int(getattr(operator, modifiers[0])(a, b))
+        return {"abs": values[0] % 2**31}[name]
     a, b, c = (as_type(value, type) for value in [*values, 0, 0][:3])
     if name in ("mul24", "mad24"):
         a, b = (as_type(value, type[0] + "24") for value in (a, b))
@@ -24,7 +30,7 @@ def compute(name, modifiers, type, values):
     if name == "setp":
         return int(getattr(operator, modifiers[0])(a, b))
     plain = {"mov": a, "cvt": a, "neg": -a, "abs": abs(a), "add": a + b, "sub": a - b, "selp": a if c else b}
-    return (plain | {"min": min(a, b), "max": max(a, b)})[name]
+    return (plain | {"and": a & b, "min": min(a, b), "max": max(a, b)})[name]
 
 
 def execute(code, registers):

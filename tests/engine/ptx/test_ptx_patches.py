@@ -11,6 +11,7 @@ from ptx_machine import execute
 
 CHAIN, BORROW = "max.s32 r4, r2, r3; max.s32 r5, r4, r1;", "cvt.u64.u32 w3, r3; sub.s64 w4, w3, w0;"
 SHAPES = {
+    "ptx-abs-by-bits": [f"abs.f32 r3, r0; setp.{test}.f32 q, r1, r3;" for test in ("le", "gt")],
     "ptx-keep-negation": [
         *(f"{negation} {CHAIN}" for negation in ("neg.s32 r3, r0;", "neg.s32 r3, -5;", "@!p neg.s32 r3, r3;")),
         *(f"{op} r3, {a}, r0; {CHAIN}" for op in ("sub.s32", "mul.lo.u32", "mul24.lo.s32") for a in ("r1", 0, -1)),
@@ -31,6 +32,7 @@ SHAPES = {
     ],
 }
 NEAR_MISSES = [
+    "abs.f32 r3, r0; add.f32 r4, r3, r1;",
     "neg.s32 r3, r0; max.s32 r4, r2, r3;",
     "sub.s32 r3, r0, 1; max.s32 r4, r3, 0; min.s32 r5, r4, r1;",
     f"neg.s32 r6, r0; {CHAIN}",
