@@ -1,4 +1,5 @@
 /* On an axis where the workgroup has one invocation, the local id can only be 0. */
+#include "engine/spirv/builtins.h"
 #include "patches/pass.h"
 
 enum {
@@ -11,15 +12,6 @@ enum {
 struct sizes {
     spv_id of[AXES];
 };
-
-static struct spv_inst size_builtin(struct spv_builder *b)
-{
-    spv_for_each_in (inst, spv_after_modes(b->module), spv_functions(b->module))
-        if (spv_opcode(inst) == SpvOpDecorate && spv_arg(inst, 1) == SpvDecorationBuiltIn &&
-            spv_arg(inst, 2) == SpvBuiltInWorkgroupSize)
-            return spv_def(b, spv_arg(inst, 0));
-    return SPV_NO_INST;
-}
 
 /* The operands of the LocalSize or LocalSizeId modes, or 0 where entry points differ. Returns the mode. */
 static uint32_t read_modes(const struct spv_module *module, uint32_t operands[AXES])
@@ -52,7 +44,7 @@ static struct sizes find_sizes(struct spv_builder *b)
     struct sizes sizes = {0};
     uint32_t mode = read_modes(b->module, sizes.of);
     /* The built-in overrides the modes. */
-    struct spv_inst builtin = size_builtin(b);
+    struct spv_inst builtin = spv_group_size_builtin(b);
     bool has_parts =
         spv_opcode(builtin) == SpvOpConstantComposite || spv_opcode(builtin) == SpvOpSpecConstantComposite;
     for (uint32_t axis = 0; axis < AXES; axis++) {

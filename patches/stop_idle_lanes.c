@@ -3,6 +3,7 @@
  * finished. A return that no real work-item takes stops them. */
 #include "patches/barriers/skeleton.h"
 #include "patches/pass.h"
+#include "patches/stop_idle_lanes/shader.h"
 
 static void edit_source(struct edits *edits)
 {
@@ -23,7 +24,9 @@ static void edit_source(struct edits *edits)
 }
 
 const struct pass pass_stop_idle_lanes = {
-    .summary =
-        "Return at once in the lanes past the width of the group, where memory steers a loop with a barrier",
+    .summary = "Return at once in the lanes past the width of the group, where they could go round a loop "
+               "with a barrier",
+    .applies = shader_can_have_idle_rounds,
+    .run = stop_idle_lanes_in_shader,
     .edit = edit_source,
 };
