@@ -177,17 +177,30 @@ static void find_finishers(struct paths *p, uint32_t *stack)
     }
 }
 
-static bool study(struct paths *p, const struct spv_edge *edges, size_t edge_total)
+/* The code after a `return` or a `break` would count as a second way into what follows it. */
+static size_t drop_dead_edges(const struct paths *p, struct spv_edge *edges, size_t edge_total)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < edge_total; i++)
+        if (p->steps.items[edges[i].from].is_reached)
+            edges[kept++] = edges[i];
+    return kept;
+}
+
+static bool study(struct paths *p, struct spv_edge *edges, size_t edge_total)
 {
     struct spv_builder *m = &p->memory;
     uint32_t count = (uint32_t)p->steps.count, *stack, *spare;
     uint32_t **tables[] = {&p->dominator, &p->depth, &p->post_dominator, &p->order, &stack, &spare};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         *tables[i] = spv_alloc(m, count, sizeof(uint32_t));
+    if (!spv_graph_build(m, &p->next, count, edges, edge_total, false))
+        return false;
+    put_in_order(p, stack, spare);
+    edge_total = drop_dead_edges(p, edges, edge_total);
     if (!spv_graph_build(m, &p->next, count, edges, edge_total, false) ||
         !spv_graph_build(m, &p->previous, count, edges, edge_total, true))
         return false;
-    put_in_order(p, stack, spare);
     find_finishers(p, stack);
     return spv_find_dominators(m, &p->next, &p->previous, p->dominator, p->depth) &&
            spv_find_dominators(m, &p->previous, &p->next, p->post_dominator, spare);

@@ -39,7 +39,7 @@ static bool dominates(struct judge *j, uint32_t upper, uint32_t lower)
 
 static void add_member(struct judge *j, struct loop *loop, uint32_t header, uint32_t step)
 {
-    if (j->places[step].loop != header && j->steps[step].is_reached) {
+    if (j->places[step].loop != header) {
         j->places[step].loop = header;
         j->members[loop->size++] = step;
     }
@@ -58,7 +58,7 @@ static struct loop find_loop(struct judge *j, uint32_t header)
     struct loop loop = {0};
     for_each_edge(source, j->p->previous, header)
     {
-        if (!j->steps[*source].is_reached || j->steps[*source].rank < j->steps[header].rank)
+        if (j->steps[*source].rank < j->steps[header].rank)
             continue;
         /* PoCL recurses without end on a cycle that has two ways in. */
         if (!dominates(j, header, *source)) {

@@ -18,6 +18,8 @@ PLAIN = {
     "a guard": f"if (id >= n) return; t[id] = x; {SYNC} if (id == 0) w[0] = t[1];",
     "a count from memory": f"for (int j = 0; j < w[0]; j++) {{ t[id] = j; {SYNC} x += t[0]; {SYNC} }} w[id] = x;",
     "a helper": "w[id] = swap(t, id, swap(t, id, x));",
+    "a helper in a loop": "for (int j = 0; j < n; j++) x = swap(t, id, x); w[id] = x;",
+    "a continue": f"for (int j = 0; j < n; j++) {{ if (w[j]) continue; x++; }} t[id] = x; {SYNC} w[id] = t[0];",
 }
 TANGLED = {
     "a barrier in a branch": f"if (n) {{ {SYNC} {STORE} }}",
@@ -25,6 +27,7 @@ TANGLED = {
     "a barrier loop in a branch": f"if (n) for (int j = 0; j < n; j++) {{ {SYNC} x++; }} w[id] = x;",
     "a helper in a branch": "if (n) x = swap(t, id, x); w[id] = x;",
     "a return in a branch": f"if (id < 3) {{ if (id > n) return; w[id] = 1; }} {SYNC} w[id]++;",
+    "a return after a helper": f"x = swap(t, id, x); if (id < 3) {{ if (id > n) return; x++; }} {SYNC} w[id] = x;",
     "a goto": f"if (id < 3) {{ if (id > n) goto end; w[id] = 1; }} {SYNC} w[id]++; end:;",
     "a second exit": f"for (int j = 0; j < n; j++) {{ {SYNC} if (w[0]) break; {SYNC} }} w[id] = x;",
     "an endless loop": f"if (x < 0) for (;;) w[0]++; {SYNC} w[id] = 1;",
@@ -183,6 +186,7 @@ def test_a_program_that_is_cut_short_anywhere_does_no_harm(patch):
 
 
 @pytest.mark.parametrize("count, stops", [("n", False), ("get_local_size(0)", False), ("w[0]", True), ("*w", True)])
-def test_idle_lanes_are_stopped_only_where_they_could_count_differently(count, stops):
-    source = program(f"int count = {count}; for (int i = 0; i < count; i++) {SYNC}")
+@pytest.mark.parametrize("body", [SYNC, "x = swap(t, id, x);", f"{{ {SYNC} if (x) continue; x++; }}"])
+def test_idle_lanes_are_stopped_only_where_they_could_count_differently(count, stops, body):
+    source = program(f"int count = {count}; for (int i = 0; i < count; i++) {body}")
     assert (b"spvmend_is_idle" in rewritten(source, "stop-idle-lanes")[0]) == stops
