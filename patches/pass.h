@@ -21,8 +21,8 @@ struct pass {
     bool (*source_can_need)(const struct survey *survey, bool is_unit);
 
     /* Either `visit` gets each instruction in a function that has one of `opcodes`, which end with 0, and
-     * returns whether it changed something. All such passes share one walk. `state` starts zeroed for each
-     * module. */
+     * returns whether it changed something. All such passes share one walk, and get one each if their edits
+     * clash. `state` starts zeroed for each walk. */
     const uint16_t *opcodes;
     size_t state_size;
     bool (*visit)(struct spv_builder *b, struct spv_inst inst, void *state);

@@ -15,6 +15,7 @@ struct pipeline {
     struct job *jobs;
     size_t count;
     bool must_restart;
+    bool visits_apart; /* their edits clashed in one walk */
 };
 
 static bool is_wanted(const struct pipeline *p, const struct job *job)
@@ -58,8 +59,8 @@ static void write_marker(const struct pipeline *p, struct spv_builder *b)
     marker_write(b, text_string(&names));
 }
 
-/* `culprit` is the job that an error belongs to, if that is known. */
-static void finish_stage(struct pipeline *p, struct spv_builder *b, struct job *culprit)
+/* `culprit` is the job that an error belongs to, if that is known. False after an error that is nobody's. */
+static bool finish_stage(struct pipeline *p, struct spv_builder *b, struct job *culprit)
 {
     size_t size = 0;
     uint32_t *code = NULL;
@@ -69,8 +70,6 @@ static void finish_stage(struct pipeline *p, struct spv_builder *b, struct job *
     }
     if (spv_failed(b) && culprit)
         fail_job(p, culprit, b->error);
-    else if (spv_failed(b))
-        fail_all(p, b->error);
 
     if (code) {
         spv_describe_output(b, code, &p->latest);
@@ -79,6 +78,7 @@ static void finish_stage(struct pipeline *p, struct spv_builder *b, struct job *
         p->size = size;
         p->module = &p->latest;
     }
+    return culprit || !spv_failed(b);
 }
 
 static bool visits(const struct pass *pass, uint32_t opcode)
@@ -143,9 +143,8 @@ static bool has_visits(const struct pipeline *p, const struct job *job)
     return pass && pass->visit && has_work(pass, p->module) && is_wanted(p, job);
 }
 
-static void run_visitors(struct pipeline *p)
+static void run_visitors_among(struct pipeline *p, struct job *first, const struct job *end)
 {
-    struct job *first = p->jobs, *end = p->jobs + p->count;
     while (first < end && !has_visits(p, first))
         first++;
     struct spv_builder b;
@@ -156,8 +155,17 @@ static void run_visitors(struct pipeline *p)
     for (struct job *job = first; visitors && job < end; job++)
         if (job == first || has_visits(p, job))
             visitors[count++] = (struct visitor){job, spv_alloc(&b, 1, job->patch->pass->state_size)};
-    finish_stage(p, &b, spv_failed(&b) ? NULL : walk(&b, visitors, count));
+    struct job *culprit = spv_failed(&b) ? NULL : walk(&b, visitors, count);
+    if (!finish_stage(p, &b, count > 1 ? culprit : first))
+        p->visits_apart = p->must_restart = true;
     spv_builder_free(&b);
+}
+
+static void run_visitors(struct pipeline *p)
+{
+    size_t step = p->visits_apart ? 1 : p->count;
+    for (size_t i = 0; i < p->count; i += step)
+        run_visitors_among(p, p->jobs + i, p->jobs + i + step);
 }
 
 /* One walk with the rules. */
@@ -209,7 +217,8 @@ static void run_rules(struct pipeline *p, struct sweep sweep)
             snprintf(job->problem, sizeof(job->problem), "%s", uses->skipped);
         culprit = uses++->failed ? job : culprit;
     }
-    finish_stage(p, &b, culprit);
+    if (!finish_stage(p, &b, culprit))
+        fail_all(p, b.error);
     spv_builder_free(&b);
 }
 
@@ -259,6 +268,7 @@ static uint32_t *run_round(const struct spv_module *module, uint32_t features, s
     p.already_done = marker_patches(module);
     p.jobs = jobs;
     p.count = count;
+    p.visits_apart = false;
     do {
         free(p.code);
         p.code = NULL;
