@@ -54,6 +54,11 @@ def logged_quirks(*events: str) -> list[str]:
     return [quirk for record in records if record["event"] in events for quirk in record["quirks"]]
 
 
+def has_set_a_variable(quirk: str) -> bool:
+    records = map(json.loads, LOG.read_text().splitlines())
+    return any(record.get("quirk") == quirk and record.get("outcome") == "set" for record in records)
+
+
 def forms(driver: Driver, kernel: Kernel) -> Iterator[tuple[str, Path]]:
     """The kernel by each route of the driver's API."""
     fields = {"before": "", "globals": "", "attributes": "", "items": ITEMS, "count": COUNT} | kernel
@@ -95,7 +100,7 @@ def costs(driver: Driver, quirk: str, kernel: Kernel) -> Iterator[Sequence[str]]
         bare, mended = (launch(driver, kernel, code, flags) for flags in (BARE, [*BARE, "--enable", quirk]))
         if not works(mended):
             yield route, "", "the driver does not take the kernel", ""
-        elif quirk not in logged_quirks("program", "build"):
+        elif quirk not in logged_quirks("program", "build") and not has_set_a_variable(quirk):
             continue
         elif not works(bare):
             yield route, "fails", "", ""

@@ -36,7 +36,8 @@ static void add_options(struct additions *additions, const char *given, const ch
 static void add_variables(struct additions *additions, const struct quirk *quirk, bool takes_options)
 {
     for_each_word (assignment, quirk->values[KEY_VARIABLE], " \t") {
-        if (is_context_variable(assignment) && !variable_conflicts(assignment)) {
+        const char *option = context_option_of(assignment), *given = variable_value(assignment);
+        if (option && (!given || words_contain(given, option))) {
             additions->is_any_set = true;
         } else if (publish_variable(assignment, false)) {
             additions->is_any_set = true;

@@ -28,9 +28,10 @@ static const char *current_entry(struct span assignment)
     return variables ? variables[find_variable(variables, assignment)] : NULL;
 }
 
-bool variable_is_set(struct span assignment)
+const char *variable_value(struct span assignment)
 {
-    return current_entry(assignment);
+    const char *entry = current_entry(assignment);
+    return entry ? strchr(entry, '=') + 1 : NULL;
 }
 
 bool variable_conflicts(struct span assignment)

@@ -7,6 +7,6 @@
 bool publish_variable(struct span assignment, bool replace);
 /* Whether NAME is set, to another value. */
 bool variable_conflicts(struct span assignment);
-/* Whether NAME is set, to any value. */
-bool variable_is_set(struct span assignment);
+/* What NAME is set to now, or NULL. */
+const char *variable_value(struct span assignment);
 void withdraw_variable(struct span assignment);

@@ -9,12 +9,20 @@
 static const char ALLOWED_VARIABLES[] =
     "POCL_PREGION_VALUE_REMAT POCL_WORK_GROUP_METHOD CL_CONFIG_CPU_VECTORIZER_MODE";
 
-/* The driver reads this one when it makes a context. It could load code, so it has only this value. */
-static const char CONTEXT_VARIABLE[] = "CL_CONFIG_LLVM_OPTIONS=-disable-x86-scalar-to-vector";
+/* Other options could load code. */
+static const char *const CONTEXT_OPTIONS[] = {
+    "-disable-x86-scalar-to-vector",
+    "-opt-disable=sycl-kernel-loop-strided-code-motion",
+    "-opt-bisect-verbose=false",
+};
 
-bool is_context_variable(struct span assignment)
+const char *context_option_of(struct span assignment)
 {
-    return span_is(assignment, CONTEXT_VARIABLE);
+    if (span_take_prefix(&assignment, CONTEXT_VARIABLE "="))
+        for (size_t i = 0; i < COUNT_OF(CONTEXT_OPTIONS); i++)
+            if (span_is(assignment, CONTEXT_OPTIONS[i]))
+                return CONTEXT_OPTIONS[i];
+    return NULL;
 }
 
 static bool is_api(struct span word)
@@ -78,7 +86,7 @@ static bool is_assignment(struct span word)
             continue;
         return is_plain_name((struct span){word.start + name.length + 1, word.length - name.length - 1});
     }
-    return is_context_variable(word);
+    return context_option_of(word);
 }
 
 static bool is_vulkan_extension(struct span word)

@@ -76,5 +76,8 @@ enum key key_from_name(struct span name);
 const char *key_pattern_separators(enum key key);
 /* Adds what is wrong with the value to `problem`, and returns false. */
 bool key_check(enum key key, const char *value, struct text *problem);
-/* Whether the driver reads this NAME=VALUE when it makes a context, and not when it compiles. */
-bool is_context_variable(struct span assignment);
+
+/* The driver reads this list of options when it makes a context, and not when it compiles. */
+#define CONTEXT_VARIABLE "CL_CONFIG_LLVM_OPTIONS"
+/* The option that this NAME=VALUE adds to that list. NULL for any other assignment. */
+const char *context_option_of(struct span assignment);

@@ -35,3 +35,17 @@ def test_other_shifts_stay(route):
     source = "kernel void k(global int *w) { w[0] = (w[0] >> 30) + (w[1] >> w[2]) + ((uint)w[1] >> 31); }"
     mended = run_kernel(INTEL_CPU, route(source), np.int32([-(2**31), -8, 1]), mended=[])
     assert mended.values[0] == -5 and "hide-sign-shift" not in mended.patches
+
+
+@ROUTES
+def test_patches_whose_edits_clash_all_apply(route):
+    """Two of them add the same built-in to the entry point."""
+    source = """kernel void k(global int *w) {
+        int id = get_local_id(0), x = w[id];
+        float negated = -(float)x;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        w[id] = (int)negated + (x >> 31); }"""
+    numbers = np.arange(-16, 16, dtype=np.int32)
+    mended = run_kernel(INTEL_CPU, route(source), numbers, items=32, mended=[])
+    assert list(mended.values) == list(-numbers + (numbers >> 31))
+    assert {"hide-negation", "hide-sign-shift", "hide-float-to-int"} <= set(mended.patches)
