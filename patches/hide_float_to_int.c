@@ -1,16 +1,25 @@
 /* Intel's CPU driver makes one `trunc` of a conversion to an integer and back, which keeps the sign of a
- * zero. Variables and calls may lie between the two, so every conversion to an integer is hidden. */
+ * zero. Only an integer that may be a plain copy of such a conversion is hidden, as each hidden value can
+ * wake a fault of that driver's vectoriser. */
 #include "engine/source/statements.h"
+#include "engine/spirv/uniformity.h"
 #include "patches/hiding/constants.h"
 #include "patches/pass.h"
 
 static const char INTEGER_TYPES[] = "char uchar short ushort int uint long ulong unsigned signed";
 static const char FLOAT_TYPES[] = "half float double";
 
-static bool converts_back(const struct spv_module *module)
+enum {
+    /* The slot that stands for arguments, results of calls, and all memory but a function's variables. */
+    ELSEWHERE = 0,
+    /* Each carries a value back past one more use. */
+    MOST_ROUNDS = 8,
+};
+
+static bool converts_to_integers(const struct spv_module *module)
 {
     return module->is_kernel &&
-           (spv_has_opcode(module, SpvOpConvertSToF) || spv_has_opcode(module, SpvOpConvertUToF));
+           (spv_has_opcode(module, SpvOpConvertFToS) || spv_has_opcode(module, SpvOpConvertFToU));
 }
 
 static bool starts_with(struct span text, struct span start)
@@ -53,32 +62,122 @@ static bool source_can_need(const struct survey *survey, bool is_unit)
     return spells_conversion_to(survey, INTEGER_TYPES) && spells_conversion_to(survey, FLOAT_TYPES);
 }
 
-static bool hide_conversion(struct spv_builder *b, struct spv_inst inst, void *state)
+struct search {
+    struct hider hider;
+    bool *was_float; /* for each slot; of a variable, what it holds */
+    bool has_grown;
+};
+
+static uint32_t slot_behind(struct spv_builder *b, spv_id pointer)
 {
-    struct hider *h = state;
-    spv_id type = spv_result_type(inst), result = spv_result(inst);
-    /* These go through the driver's library, which is right. */
-    if (spv_shape_of(b, type).kind != SPV_INT ||
-        spv_is_decorated(b, result, SpvDecorationSaturatedConversion))
-        return false;
-    h->b = b;
-    b->cursor = spv_before(b, inst);
-    spv_id integer = spv_emit(b, spv_opcode(inst), type, spv_arg(inst, 0));
-    struct spv_inst rounding = spv_decoration(b, result, SpvDecorationFPRoundingMode);
-    if (spv_exists(rounding)) {
-        spv_decorate(b, integer, SpvDecorationFPRoundingMode, spv_arg(rounding, 2));
-        spv_undecorate(b, result, SpvDecorationFPRoundingMode);
+    return spv_slot(b, spv_variable_behind(b, pointer));
+}
+
+static void pass_on(struct search *s, uint32_t from, uint32_t to)
+{
+    s->has_grown |= s->was_float[from] && !s->was_float[to];
+    s->was_float[to] |= s->was_float[from];
+}
+
+static void pass_on_arguments(struct search *s, struct spv_inst inst, uint32_t to)
+{
+    const struct spv_op_info *op = spv_op_by_code(SPV_SET_CORE, spv_opcode(inst));
+    for (uint32_t i = 0; i < spv_arg_count(inst); i++) {
+        bool is_id = spv_opcode(inst) == SpvOpPhi || spv_operand_kind(op, i) == 'i';
+        uint32_t slot = is_id ? spv_slot(s->hider.b, spv_arg(inst, i)) : 0;
+        if (slot)
+            pass_on(s, slot, to);
     }
-    spv_id zero = emit_unknown_zero(h, spv_shape_of(b, type));
-    spv_replace(b, inst, SpvOpBitwiseXor, integer, zero);
+}
+
+static void follow_call(struct search *s, struct spv_inst call, uint32_t result)
+{
+    for (uint32_t i = 1; i < spv_arg_count(call); i++) {
+        uint32_t variable = slot_behind(s->hider.b, spv_arg(call, i));
+        pass_on(s, variable ? variable : spv_slot(s->hider.b, spv_arg(call, i)), ELSEWHERE);
+        pass_on(s, ELSEWHERE, variable);
+    }
+    pass_on(s, ELSEWHERE, result);
+}
+
+static void follow(struct search *s, struct spv_inst inst)
+{
+    struct spv_builder *b = s->hider.b;
+    uint32_t result = spv_slot(b, spv_result(inst));
+    switch (spv_opcode(inst)) {
+    case SpvOpConvertFToS:
+    case SpvOpConvertFToU:
+        /* Saturating ones go through the driver's library, which is right. */
+        s->was_float[result] |= !spv_is_decorated(b, spv_result(inst), SpvDecorationSaturatedConversion);
+        break;
+    case SpvOpLoad:
+        pass_on(s, slot_behind(b, spv_arg(inst, 0)), result);
+        break;
+    case SpvOpStore:
+        pass_on(s, spv_slot(b, spv_arg(inst, 1)), slot_behind(b, spv_arg(inst, 0)));
+        break;
+    case SpvOpCopyMemory:
+    case SpvOpCopyMemorySized:
+        pass_on(s, slot_behind(b, spv_arg(inst, 1)), slot_behind(b, spv_arg(inst, 0)));
+        break;
+    case SpvOpFunctionCall:
+        follow_call(s, inst, result);
+        break;
+    case SpvOpFunctionParameter:
+        pass_on(s, ELSEWHERE, result);
+        break;
+    case SpvOpReturnValue:
+        pass_on_arguments(s, inst, ELSEWHERE);
+        break;
+    case SpvOpPhi:
+    case SpvOpSelect:
+    case SpvOpCopyObject:
+    case SpvOpBitcast:
+    case SpvOpSConvert:
+    case SpvOpUConvert:
+    case SpvOpCompositeConstruct:
+    case SpvOpCompositeInsert:
+    case SpvOpCompositeExtract:
+    case SpvOpVectorShuffle:
+        pass_on_arguments(s, inst, result);
+        break;
+    default:
+        break;
+    }
+}
+
+static void find_former_floats(struct search *s, struct spv_builder *b)
+{
+    s->hider.b = b;
+    s->was_float = spv_alloc(b, spv_slot_count(b), sizeof(bool));
+    s->has_grown = s->was_float;
+    for (int round = 0; s->has_grown && round < MOST_ROUNDS; round++) {
+        s->has_grown = round == 0;
+        spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
+            follow(s, inst);
+    }
+}
+
+static bool hide_operand(struct spv_builder *b, struct spv_inst inst, void *state)
+{
+    struct search *s = state;
+    if (!s->was_float)
+        find_former_floats(s, b);
+    spv_id integer = spv_arg(inst, 0), type = spv_type_of(b, integer);
+    if (!s->was_float || !s->was_float[spv_slot(b, integer)] || spv_shape_of(b, type).kind != SPV_INT)
+        return false;
+    b->cursor = spv_before(b, inst);
+    spv_id zero = emit_unknown_zero(&s->hider, spv_shape_of(b, type));
+    spv_id hidden = spv_emit(b, SpvOpBitwiseXor, type, integer, zero);
+    spv_replace(b, inst, spv_opcode(inst), hidden);
     return true;
 }
 
 const struct pass pass_hide_float_to_int = {
-    .summary = "Hide from the optimiser that an integer was a float, in kernels that also convert back",
-    .applies = converts_back,
+    .summary = "Hide from the optimiser that an integer was a float, where a kernel converts it back",
+    .applies = converts_to_integers,
     .source_can_need = source_can_need,
-    .opcodes = (const uint16_t[]){SpvOpConvertFToS, SpvOpConvertFToU, 0},
-    .state_size = sizeof(struct hider),
-    .visit = hide_conversion,
+    .opcodes = (const uint16_t[]){SpvOpConvertSToF, SpvOpConvertUToF, 0},
+    .state_size = sizeof(struct search),
+    .visit = hide_operand,
 };

@@ -1,5 +1,5 @@
 // summary = A small negative float that becomes an integer comes back as +0
-// wrong-on = intel-cpu
+// may-be-wrong-on = intel-cpu
 // input = f: -0.5 -0 -2.5
 // right = f: 0 0 -2
 kernel void k(global float *w)

@@ -14,6 +14,7 @@ static const char *const CONTEXT_OPTIONS[] = {
     "-disable-x86-scalar-to-vector",
     "-opt-disable=sycl-kernel-loop-strided-code-motion",
     "-opt-bisect-verbose=false",
+    "-vplan-enable-divergent-branches=false",
 };
 
 const char *context_option_of(struct span assignment)

@@ -44,7 +44,7 @@ def test_patches_whose_edits_clash_all_apply(route):
         int id = get_local_id(0), x = w[id];
         float negated = -(float)x;
         barrier(CLK_LOCAL_MEM_FENCE);
-        w[id] = (int)negated + (x >> 31); }"""
+        w[id] = (int)(float)(int)negated + (x >> 31); }"""
     numbers = np.arange(-16, 16, dtype=np.int32)
     mended = run_kernel(INTEL_CPU, route(source), numbers, items=32, mended=[])
     assert list(mended.values) == list(-numbers + (numbers >> 31))

@@ -36,9 +36,26 @@ def test_a_shaders_floats_and_its_floor_stay():
         ("float", np.float32, "(float)(int)x"),
         ("double", np.float64, "(double)(long)x"),
         ("float4", np.float32, "convert_float4(convert_int4(x))"),
+        ("float", np.float32, "(float)whole(x)"),
+        ("float", np.float32, "back((int)x)"),
+        ("float", np.float32, "0; int i; put(x, &i); w[0] = (float)i"),
+        ("float", np.float32, "0; struct pair p = {(int)x, 1}, q = p; w[0] = (float)q.first"),
+        ("float", np.float32, "0; global int *i = (global int *)w + 1; *i = (int)x; w[0] = (float)*i"),
+        ("float", np.float32, "(float)(long)(int)x"),
     ],
 )
 def test_an_integer_has_no_negative_zero(route, kind, dtype, there_and_back):
-    source = f"kernel void k(global {kind} *w) {{ {kind} x = w[0]; w[0] = {there_and_back}; }}"
+    source = f"""struct pair {{ int first, second; }};
+        int whole(float x) {{ return (int)x; }}
+        float back(int i) {{ return (float)i; }}
+        void put(float x, int *i) {{ *i = (int)x; }}
+        kernel void k(global {kind} *w) {{ {kind} x = w[0]; w[0] = {there_and_back}; }}"""
     values = run_kernel(INTEL_CPU, route(source), np.full(4, -0.25, dtype), mended=[]).values
     assert values[0] == 0 and not np.signbit(values[0])
+
+
+@pytest.mark.parametrize("route", [str, compile_cl], ids=["source", "spirv"])
+def test_an_integer_that_was_worked_on_stays(route):
+    source = "kernel void k(global float *w) { float x = w[0]; int next = (int)x + 1; w[0] = (float)next; }"
+    mended = run_kernel(INTEL_CPU, route(source), np.float32([2.5]), mended=[])
+    assert mended.values[0] == 3 and "hide-float-to-int" not in mended.patches

@@ -125,7 +125,8 @@ def test_a_users_rule_reaches_every_width_and_size_and_tells_signs_apart(config_
         calls[last(f"fmax((float{size})(x), 20.0f)", size)] = 20 if size == "3" else 23
         calls[last(f"min((int{size})(x), 20)", size)] = 5
     body = "".join(f"w[{index}] = {call};\n" for index, call in enumerate(calls))
-    source = f"kernel void k(global int *w) {{ int x = w[0];\n{body}}}"
+    # Without AVX-512, PoCL warns of each call on a wide vector.
+    source = f'#pragma clang diagnostic ignored "-Wpsabi"\nkernel void k(global int *w) {{ int x = w[0];\n{body}}}'
     buffer = np.full(len(calls), 5, np.int32)
     outcome = run_kernel(driver, source, buffer, mended=["--patch", "marks"], options="-Werror")
     assert dict(zip(calls, outcome.values, strict=True)) == calls
