@@ -84,7 +84,7 @@ FOR_LAVAPIPE = ["split-unpack-half", "split-ldexp", "sign-by-shifts"]
         case(LAVAPIPE_22, "spirv", NARROW, 256, ["wrap-narrow-integers"]),
         case(POCL_7, "spirv", "built-ins,mul_hi,mad_hi,long", 24, ["unsigned-mul-hi"], is_long=False),
         case(POCL_7, "source", "built-ins,mul_hi,mad_hi,long", 24, ["unsigned-mul-hi"]),
-        case(POCL_7, "spirv", "expressions,Convert?ToF", 256, ["hide-float-to-int"]),
+        case(POCL_7, "spirv", "expressions,float", 512, ["hide-float-to-int"]),
         case(LAVAPIPE_26, "spirv", "built-ins,?Div,?Mod,SRem,long,ulong", 40, ["hide-long-quotient"], is_long=False),
         case(LAVAPIPE_26, "spirv", "constants,FMul,Ldexp,float", 400, ["scale-subnormal-factor"]),
         case(LAVAPIPE_26, "spirv", "expressions,SAbs", 256, ["hide-abs"]),
