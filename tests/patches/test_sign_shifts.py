@@ -49,3 +49,13 @@ def test_patches_whose_edits_clash_all_apply(route):
     mended = run_kernel(INTEL_CPU, route(source), numbers, items=32, mended=[])
     assert list(mended.values) == list(-numbers + (numbers >> 31))
     assert {"hide-negation", "hide-sign-shift", "hide-float-to-int"} <= set(mended.patches)
+
+
+@ROUTES
+@pytest.mark.parametrize("lanes", ["", "4"], ids=["scalar", "vector"])
+@pytest.mark.parametrize("factor, right", [("w[1]", 0), ("1", -1)])
+def test_a_product_with_a_negation(route, lanes, factor, right):
+    kind, count = "long" + lanes, int(lanes or 1)
+    source = f"kernel void k(global {kind} *w) {{ w[0] = mul_hi(({kind}){factor}, as_{kind}(-as_u{kind}(w[0]))); }}"
+    values = run_kernel(INTEL_CPU, route(source), np.int64([-(2**63)] * count + [-1] * count), mended=[]).values
+    assert (values[:count] == right).all()
