@@ -58,7 +58,8 @@ static void print_finding(const struct hunt *hunt, const struct hunt_finding *fi
     printf("  %s: %s\n      %s\n", finding->name, summary_of(&arena, finding->label, finding->symptom),
            finding->example);
     if (finding->cure)
-        printf("      cure: %s%s%s\n", finding->cure, finding->known.length ? ", as in the quirk " : "",
+        printf("      cure: %s%s%s\n", finding->cure,
+               finding->known.length ? "; quirks that are off and cure it: " : "",
                text_string(&finding->known));
     else if (!hunt->only_counts)
         printf("      %s\n", finding->state != FINDING_REDUCED ? "no time was left to reduce it"
