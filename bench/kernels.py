@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from drivers import DRIVERS, POCL_7, PREFIXES, Driver
 from tools import BUILD, PROGRAMS, ROOT, SCRATCH, SPVMEND, BenchError, print_table, run
@@ -49,14 +50,16 @@ def read_ini(path: Path) -> dict[str, dict[str, str]]:
     return {name: dict(section) for name, section in parser.items()}
 
 
+def logged() -> Iterator[dict[str, Any]]:
+    return map(json.loads, LOG.read_text().splitlines())
+
+
 def logged_quirks(*events: str) -> list[str]:
-    records = map(json.loads, LOG.read_text().splitlines())
-    return [quirk for record in records if record["event"] in events for quirk in record["quirks"]]
+    return [quirk for record in logged() if record["event"] in events for quirk in record["quirks"]]
 
 
 def has_set_a_variable(quirk: str) -> bool:
-    records = map(json.loads, LOG.read_text().splitlines())
-    return any(record.get("quirk") == quirk and record.get("outcome") == "set" for record in records)
+    return any(record.get("quirk") == quirk and record.get("outcome") == "set" for record in logged())
 
 
 def forms(driver: Driver, kernel: Kernel) -> Iterator[tuple[str, Path]]:

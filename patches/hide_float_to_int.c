@@ -73,10 +73,16 @@ static uint32_t slot_behind(struct spv_builder *b, spv_id pointer)
     return spv_slot(b, spv_variable_behind(b, pointer));
 }
 
+static void mark(struct search *s, uint32_t slot)
+{
+    s->has_grown |= !s->was_float[slot];
+    s->was_float[slot] = true;
+}
+
 static void pass_on(struct search *s, uint32_t from, uint32_t to)
 {
-    s->has_grown |= s->was_float[from] && !s->was_float[to];
-    s->was_float[to] |= s->was_float[from];
+    if (s->was_float[from])
+        mark(s, to);
 }
 
 static void pass_on_arguments(struct search *s, struct spv_inst inst, uint32_t to)
@@ -108,7 +114,8 @@ static void follow(struct search *s, struct spv_inst inst)
     case SpvOpConvertFToS:
     case SpvOpConvertFToU:
         /* Saturating ones go through the driver's library, which is right. */
-        s->was_float[result] |= !spv_is_decorated(b, spv_result(inst), SpvDecorationSaturatedConversion);
+        if (!spv_is_decorated(b, spv_result(inst), SpvDecorationSaturatedConversion))
+            mark(s, result);
         break;
     case SpvOpLoad:
         pass_on(s, slot_behind(b, spv_arg(inst, 0)), result);
@@ -150,9 +157,9 @@ static void find_former_floats(struct search *s, struct spv_builder *b)
 {
     s->hider.b = b;
     s->was_float = spv_alloc(b, spv_slot_count(b), sizeof(bool));
-    s->has_grown = s->was_float;
-    for (int round = 0; s->has_grown && round < MOST_ROUNDS; round++) {
-        s->has_grown = round == 0;
+    s->has_grown = true;
+    for (int round = 0; s->was_float && s->has_grown && round < MOST_ROUNDS; round++) {
+        s->has_grown = false;
         spv_for_each_in (inst, spv_functions(b->module), spv_end(b->module))
             follow(s, inst);
     }
